@@ -20,6 +20,7 @@ lint: build
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/python -m mypy.stubtest intdim._core --mypy-config-file pyproject.toml \
 		--allowlist tests/stub-allowlist.txt
 

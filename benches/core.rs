@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use intdim::calibration::{Ball, Request, Sampler, uniform_ball};
-use intdim::estimators::mind::danco::Statistics;
-use intdim::estimators::mind::kl;
+use intdim::estimators::angles::danco::Statistics;
+use intdim::estimators::distances::mind_kl;
 use intdim::exec::Control;
 use intdim::geometry::angles::{self, VonMises};
 use intdim::geometry::ratios::{Divergence, Likelihood};
-use intdim::neighbors::{Backend, Graph, Method, SearchOptions};
+use intdim::neighbors::{Backend, Blocked, Graph, KdTree, Scan, SearchOptions};
 use intdim::numeric::random::stream;
 use intdim::numeric::solve::minimum;
 use intdim::points::Points;
@@ -25,20 +25,19 @@ fn ratios(seed: u64) -> Vec<f64> {
 }
 
 fn search(criterion: &mut Criterion) {
-    let best = Backend::Blocked(InstructionSet::best());
-    let cases = [
-        ("kd-tree", Backend::KdTree, 100_000, 2),
+    let best = &Blocked(InstructionSet::best());
+    let cases: [(_, &dyn Backend, _, _); 6] = [
+        ("kd-tree", &KdTree, 100_000, 2),
         ("blocked", best, 100_000, 2),
         ("blocked", best, 20_000, 8),
         ("blocked", best, 2500, 96),
-        ("portable", Backend::Blocked(InstructionSet::Portable), 2500, 96),
-        ("scan", Backend::Scan, 2500, 96),
+        ("portable", &Blocked(InstructionSet::Portable), 2500, 96),
+        ("scan", &Scan, 2500, 96),
     ];
     for (name, backend, n_rows, width) in cases {
         let values = uniform_ball(n_rows, width, &mut stream(0, &[]));
         let points = Points::euclidean(&values[..], width).unwrap();
-        let options =
-            SearchOptions { method: Method::Exact(Some(backend)), ..SearchOptions::new(K + 1) };
+        let options = SearchOptions { backend, ..SearchOptions::new(K + 1) };
         criterion.bench_function(&format!("search/{name}/{n_rows}x{width}"), |bencher| {
             bencher.iter(|| Graph::build(&points, &options, &Control::default()).unwrap());
         });
@@ -72,7 +71,7 @@ fn divergences(criterion: &mut Criterion) {
     });
     let (data, reference) = (ratios(0), ratios(1));
     criterion.bench_function("divergences/samples", |bencher| {
-        bencher.iter(|| kl::divergence(&data, &reference).unwrap());
+        bencher.iter(|| mind_kl::divergence(&data, &reference).unwrap());
     });
 }
 

@@ -55,7 +55,7 @@ def score(label: str, cases: Iterable[Case]) -> dict[str, list[intdim.Estimate]]
         result = intdim.estimate(graph)
         results[name].append(result)
         rows.append((truth, result.dimension, *result.interval, bool(result.notes)))
-        if graph.space is not None:
+        if graph.points is not None:
             danco.append(intdim.FastDANCo().fit(graph).dimension_)
         if round(result.dimension) != truth:
             misses[f"{name} ({truth})"].append(f"{result.dimension:g}")

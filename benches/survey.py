@@ -7,7 +7,7 @@ from pathlib import Path
 
 import intdim
 from intdim import KNNG, MLE, PPCA, Brito, CorrInt, Simplicial, benchmark
-from intdim.estimators.pca.subspace import SubspaceEstimator
+from intdim.estimators.spectral.subspace import SubspaceEstimator
 from sklearn.base import clone
 from timing import print_header, print_row, seconds
 

@@ -44,7 +44,8 @@ def _list_estimators(app: Sphinx, page: str, source: list[str]) -> None:
     classes = intdim.all_estimators()
     rows = (
         f"| {{class}}`~intdim.{name}` | {cls.traits.needs.name.lower().replace('_', ' ')} "
-        f"| {cls().required_neighbors()} | {', '.join(cls.traits.metrics)} | {cls.traits.cost} |"
+        f"| {cls().required_neighbors()} | {', '.join(cls.traits.metrics)} "
+        f"| {cls.traits.cost.value} |"
         for name, cls in classes.items()
     )
     sections = (f".. autoclass:: intdim.{name}\n" for name in classes)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from intdim import _core
-from intdim._runtime import Job
+from intdim._context import Context
 from intdim._tables import balls
 from scipy.interpolate import make_interp_spline, make_smoothing_spline
 from tqdm import tqdm
@@ -30,9 +30,9 @@ def sample_size(k: int) -> int:
 def measure() -> np.ndarray:
     """The encoded statistics, with the axes k, N, d and statistic."""
     grid = list(product(NEIGHBORS.tolist(), POINTS_PER_NEIGHBORHOOD.tolist(), DIMENSIONS.tolist()))
-    with Job(None, "Balls") as job:
+    with Context(None, "Balls") as context:
         statistics = [
-            _core.ball_statistics((ratio * (k + 1), d, k), sample_size(k), True, SEED, job)
+            _core.ball_statistics((ratio * (k + 1), d, k), sample_size(k), True, SEED, context)
             for k, ratio, d in tqdm(grid, disable=None)
         ]
     shape = (len(NEIGHBORS), len(POINTS_PER_NEIGHBORHOOD), len(DIMENSIONS), 3)

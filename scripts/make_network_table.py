@@ -1,7 +1,7 @@
 """Write Auto's networks, python/intdim/_tables/networks.npz.
 
-It surveys random data sets, and trains networks to pick the true dimension among the candidates.
-Surveys and networks are kept in a cache, so a run that is stopped goes on where it was. Empty the
+It measures random data sets, and trains networks to pick the true dimension among the candidates.
+Both are kept in a cache, so a run that is stopped goes on where it was. Empty the
 cache after any change to the code.
 """
 
@@ -14,11 +14,12 @@ from pathlib import Path
 import intdim
 import numpy as np
 import random_manifolds
-from intdim._graph.neighborhoods import Neighborhoods
-from intdim._runtime import Job
+from intdim._auto.features import CANDIDATES, features, network_for
+from intdim._auto.measurements import Measurements
+from intdim._context import Context
+from intdim._search.cleaning import clean
+from intdim._search.ties import is_lattice
 from intdim._tables import balls, networks
-from intdim.estimators.auto.features import CANDIDATES, features, network_for
-from intdim.estimators.auto.survey import Survey
 from joblib import Memory, Parallel, delayed
 from numpy.random import Generator
 from scipy.special import softmax
@@ -29,19 +30,19 @@ N_BATCHES, N_HARD_BATCHES, SETS_PER_BATCH = 360, 80, 50
 N_NEIGHBORS, NEIGHBOR_RANGE = 20, (4, 50)
 #: For each kind of input: the number of networks, their width, and the passes over the examples.
 PLANS = {"patches": (4, 96, 26), "radii": (2, 48, 14), "ranks": (2, 32, 14)}
-N_RIVALS, STEP_SIZE, LEARNING_RATE, WEIGHT_DECAY = 32, 64, 5e-3, 0.1
+N_NEGATIVE_SAMPLES, STEP_SIZE, LEARNING_RATE, WEIGHT_DECAY = 32, 64, 5e-3, 0.1
 
-Example = tuple[Survey, float, list[str]]
+Example = tuple[Measurements, float, list[str]]
 
 
-def survey_batch(batch: int) -> list[Example]:
+def measure_batch(batch: int) -> list[Example]:
     is_hard = batch >= N_BATCHES - N_HARD_BATCHES
     draw = random_manifolds.draw_hard if is_hard else random_manifolds.draw
     generators = (np.random.default_rng([SEED, batch, i]) for i in range(SETS_PER_BATCH))
-    return [example for rng in generators for example in survey_one(draw(rng), rng)]
+    return [example for rng in generators for example in measure_one(draw(rng), rng)]
 
 
-def survey_one(sample: random_manifolds.Sample, rng: Generator) -> Iterator[Example]:
+def measure_one(sample: random_manifolds.Sample, rng: Generator) -> Iterator[Example]:
     """One data set, seen as each kind of input, and through lists of two lengths."""
     n_distinct = len(np.unique(sample.X @ rng.random(sample.X.shape[1])))
     longest = n_distinct - 1 - 2 * sample.search.get("theiler", 0)
@@ -53,10 +54,12 @@ def survey_one(sample: random_manifolds.Sample, rng: Generator) -> Iterator[Exam
     dimension = sample.dimension or effective_dimension(graph, rng)
     if dimension is None:
         return
-    with Job(1, "Survey") as job:
-        full = Survey.of(graph.nearest(lengths[rng.random() < 0.15]), rng, job)
+    with Context(1, "Measurements") as context:
+        neighborhoods = clean(graph, context)
+        full = Measurements.of(neighborhoods.nearest(lengths[rng.random() < 0.15]), rng, context)
         yield full, dimension, sample.recipe
-        lists = Survey.of(replace(graph.nearest(lengths[1]), space=None), rng, job)
+        bare = replace(neighborhoods, graph=replace(neighborhoods.graph, _points=None))
+        lists = Measurements.of(bare.nearest(lengths[1]), rng, context)
         yield lists, dimension, sample.recipe
         yield replace(lists, radii=None), dimension, sample.recipe
 
@@ -65,42 +68,44 @@ def effective_dimension(graph: intdim.NeighborGraph, rng: Generator) -> float | 
     """The dimension of a ball with the same distance ratios, give or take 15%."""
     k = min(graph.n_neighbors - 1, 10)
     references = balls.look_up(graph.n_points, k, balls.MAX_DIMENSION)
-    if references is None or Neighborhoods.of(graph.nearest(k + 1)).is_lattice:
+    if references is None or is_lattice(graph.distances):
         return None
     fit = intdim.MiND_ML(k, fractional=True, max_dimension=balls.MAX_DIMENSION, n_jobs=1).fit(graph)
     dimension = balls.MIN_DIMENSION + np.abs(references[:, 0] - fit.dimension_).argmin()
     return round(dimension * rng.lognormal(0, 0.15))
 
 
-def choose_rivals(survey: Survey, dimension: float, rng: Generator) -> tuple[np.ndarray, ...]:
+def choose_negative_samples(
+    measurements: Measurements, dimension: float, rng: Generator
+) -> tuple[np.ndarray, ...]:
     """The true candidate, then a sample of the others; and the log weight of each in the softmax.
 
-    Likely rivals are drawn more often, and weigh less in proportion.
+    Likely negative samples are drawn more often, and weigh less in proportion.
     """
     truth = np.abs(CANDIDATES - dimension).argmin()
     is_whole = CANDIDATES % 1 == 0
     appeal = np.where(is_whole, 1 / CANDIDATES, 0.06 if is_whole[truth] else 0.4)
     appeal /= 0.03 + np.log(CANDIDATES / dimension) ** 2
-    for spectrum in survey.patches.spectra if survey.patches else ():
+    for spectrum in measurements.patches.spectra if measurements.patches else ():
         appeal[np.flatnonzero(is_whole)[: len(spectrum.votes)]] += spectrum.votes
     appeal[truth] = 0
     chances = appeal
     for _ in range(30):
-        chances = np.minimum(chances * N_RIVALS / chances.sum(), 1)
-    marks = (np.arange(N_RIVALS) + rng.random()) * chances.sum() / N_RIVALS
-    rivals = np.searchsorted(np.cumsum(chances), marks)
-    return CANDIDATES[np.append(truth, rivals)], np.append(0, -np.log(chances[rivals]))
+        chances = np.minimum(chances * N_NEGATIVE_SAMPLES / chances.sum(), 1)
+    marks = (np.arange(N_NEGATIVE_SAMPLES) + rng.random()) * chances.sum() / N_NEGATIVE_SAMPLES
+    negatives = np.searchsorted(np.cumsum(chances), marks)
+    return CANDIDATES[np.append(truth, negatives)], np.append(0, -np.log(chances[negatives]))
 
 
 def tabulate(name: str, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
     """Features with the axes example, candidate and feature; and the candidates' log weights."""
     rng = np.random.default_rng(SEED)
     inputs, log_weights = [], []
-    for survey, dimension, _ in examples:
-        if network_for(survey) != name:
+    for measurements, dimension, _ in examples:
+        if network_for(measurements) != name:
             continue
-        candidates, weights = choose_rivals(survey, dimension, rng)
-        inputs.append(features(survey, candidates).astype(np.float32))
+        candidates, weights = choose_negative_samples(measurements, dimension, rng)
+        inputs.append(features(measurements, candidates).astype(np.float32))
         log_weights.append(weights)
     return np.array(inputs), np.array(log_weights, dtype=np.float32)
 
@@ -167,7 +172,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path, help="a folder outside the repository")
     memory = Memory(parser.parse_args().cache, verbose=0)
-    tasks = (delayed(memory.cache(survey_batch))(batch) for batch in range(N_BATCHES))
+    tasks = (delayed(memory.cache(measure_batch))(batch) for batch in range(N_BATCHES))
     write(list(tqdm(Parallel(-1, return_as="generator")(tasks), total=N_BATCHES)), memory)
 
 

@@ -6,6 +6,19 @@ pub enum Error {
     /// The data or a parameter cannot be used. The text names the cause.
     #[error("{0}")]
     Invalid(String),
+    /// A row cannot be used. Its number stands apart, for callers that count rows differently.
+    #[error("{before}row {row}{after}")]
+    InvalidRow {
+        /// The text before the row is named.
+        before: String,
+        /// The row.
+        row: usize,
+        /// The text after it.
+        after: String,
+    },
+    /// A back end from outside this crate failed.
+    #[error(transparent)]
+    Backend(Box<dyn std::error::Error + Send + Sync>),
     /// The request does not fit in memory.
     #[error("{what} would take {:.1} GB of memory, which is more than is available", .bytes / 1e9)]
     OutOfMemory {

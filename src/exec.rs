@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
 use crate::{Error, Result};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
@@ -53,20 +55,23 @@ impl Control {
     }
 }
 
-/// Runs `work` on `n_threads` new threads, while the calling thread calls `watch` now and then.
+/// Starts the threads of one computation.
 ///
-/// The pool lives for this call alone, because a pool that outlived it would have no threads in
-/// a forked child. The caller stays free because only it can see signals. A panic in `work`
-/// comes back as [`Error::Internal`].
+/// They must not outlive it, because a forked child would inherit a pool that has no threads.
+pub fn thread_pool(n_threads: usize) -> Result<ThreadPool> {
+    (ThreadPoolBuilder::new().num_threads(n_threads).build())
+        .map_err(|error| Error::Internal(format!("cannot start {n_threads} threads: {error}")))
+}
+
+/// Runs `work` in the pool, while the calling thread calls `watch` now and then.
+///
+/// The caller stays free because only it can see signals. A panic in `work` comes back as
+/// [`Error::Internal`].
 pub fn run<T: Send>(
-    n_threads: usize,
+    pool: &ThreadPool,
     work: impl FnOnce(&Control) -> Result<T> + Send,
     mut watch: impl FnMut(&Control),
 ) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(n_threads)
-        .build()
-        .map_err(|error| Error::Internal(format!("cannot start {n_threads} threads: {error}")))?;
     let control = &Control::default();
     let (sender, receiver) = mpsc::channel();
     pool.in_place_scope(|scope| {
@@ -97,7 +102,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        let outcome: Result<()> = run(2, |_| panic!("broken {}", 7), |_| ());
+        let outcome: Result<()> = run(&thread_pool(2).unwrap(), |_| panic!("broken {}", 7), |_| ());
         assert!(matches!(outcome, Err(Error::Internal(text)) if text == "broken 7"));
     }
 
@@ -108,6 +113,9 @@ mod tests {
                 control.advance(1)?;
             }
         };
-        assert!(matches!(run(1, endless, Control::cancel), Err(Error::Cancelled)));
+        assert!(matches!(
+            run(&thread_pool(1).unwrap(), endless, Control::cancel),
+            Err(Error::Cancelled)
+        ));
     }
 }

@@ -4,7 +4,7 @@
 //! ambient rayon pool, and gives the same bits for every thread count.
 //!
 //! ```
-//! use intdim::estimators::mind::ml;
+//! use intdim::estimators::distances::mind_ml;
 //! use intdim::exec::Control;
 //! use intdim::neighbors::{Graph, SearchOptions};
 //! use intdim::points::Points;
@@ -13,7 +13,7 @@
 //! let points = Points::euclidean(&values[..], 3)?;
 //! let graph = Graph::build(&points, &SearchOptions::new(11), &Control::default())?;
 //! let ratios: Vec<f64> = graph.distances.chunks(11).map(|r| r[0] / r[10]).collect();
-//! assert_eq!(ml::integer_dimension(&ratios, 10, 100)?, 3);
+//! assert_eq!(mind_ml::integer_dimension(&ratios, 10, 100)?, 3);
 //! # Ok::<(), intdim::Error>(())
 //! ```
 

@@ -1,8 +1,8 @@
 //! The two samplers of balls, against an independent simulation and against each other.
 
 use intdim::calibration::{Ball, Request, Sampler};
-use intdim::estimators::mind::danco::Statistics;
-use intdim::estimators::mind::kl;
+use intdim::estimators::angles::danco::Statistics;
+use intdim::estimators::distances::mind_kl;
 use intdim::exec::Control;
 use intdim::numeric::random::stream;
 use rand::RngExt;
@@ -60,7 +60,7 @@ fn the_sample_divergence_matches_that_of_two_normal_laws() {
     let mut normal = |count, mean: f64, deviation: f64| -> Vec<f64> {
         (0..count).map(|_| mean + deviation * random.sample::<f64, _>(StandardNormal)).collect()
     };
-    let found = kl::divergence(&normal(100_000, 0.0, 1.0), &normal(50_000, 1.0, 2.0)).unwrap();
+    let found = mind_kl::divergence(&normal(100_000, 0.0, 1.0), &normal(50_000, 1.0, 2.0)).unwrap();
     let expected = 2f64.ln() + (1.0 + 1.0) / 8.0 - 0.5;
     assert!((found - expected).abs() < 0.02, "{found} for {expected}");
 }

@@ -1,7 +1,10 @@
 //! Every back end that this machine can run, against a naive search.
 
 use intdim::exec::Control;
-use intdim::neighbors::{Backend, Block, Exclusion, NeighborLists, search};
+use intdim::neighbors::{
+    Backend, Block, Blocked, Exclusion, Fastest, KdTree, NeighborLists, Scan, Task, TopK,
+    occurrences, search,
+};
 use intdim::numeric::random::{Stream, stream};
 use intdim::points::{Dense, Metric, Points, Values};
 use intdim::simd::InstructionSet;
@@ -90,13 +93,25 @@ fn naive_search(points: &Points, queries: &[usize], k: usize, window: usize) -> 
     lists
 }
 
-fn backends(dense: &Dense) -> Vec<Option<Backend>> {
-    let mut backends = vec![None, Some(Backend::Scan)];
+/// A back end from outside the crate, which proposes every row twice.
+struct Wasteful;
+
+impl Backend for Wasteful {
+    fn propose(&self, task: &Task, lists: &mut NeighborLists) -> intdim::Result<()> {
+        let members = Vec::from_iter((0..task.rows.len()).rev().chain(0..task.rows.len()));
+        (0..task.queries.len()).for_each(|query| task.offer(query, &members, lists));
+        Ok(())
+    }
+}
+
+fn backends(dense: &Dense) -> Vec<Box<dyn Backend>> {
+    let mut backends: Vec<Box<dyn Backend>> =
+        vec![Box::new(Fastest), Box::new(Scan), Box::new(Wasteful)];
     if dense.metric() != Metric::Hamming {
-        backends.extend(InstructionSet::available().map(|set| Some(Backend::Blocked(set))));
+        backends.extend(InstructionSet::available().map(|set| Box::new(Blocked(set)) as _));
     }
     if dense.metric() == Metric::Euclidean && dense.period().is_none() && dense.n_features() <= 3 {
-        backends.push(Some(Backend::KdTree));
+        backends.push(Box::new(KdTree));
     }
     backends
 }
@@ -106,9 +121,9 @@ fn check_every_backend(dense: Dense, k: usize, window: usize) {
     let all: Vec<usize> = (0..points.n_rows()).collect();
     let expected = naive_search(&points, &all, k, window);
     let block = Block::new(&points, &all);
-    for backend in backends(&dense) {
-        let found = search(block, block, k, Exclusion { window }, backend, &Control::default());
-        assert!(found.unwrap() == expected, "{backend:?} differs from the naive search");
+    for (i, backend) in backends(&dense).iter().enumerate() {
+        let found = search(block, block, k, Exclusion { window }, &**backend, &Control::default());
+        assert!(found.unwrap() == expected, "back end {i} differs from the naive search");
     }
 }
 
@@ -175,10 +190,34 @@ proptest! {
             let points = Points::euclidean(chunk, width).unwrap();
             let members = Vec::from_iter(0..points.n_rows());
             let rows = Block { points: &points, members: &members, first_row: i * block_size };
-            let (queries, backend) = (Block::new(&whole, &queries), choices[i % choices.len()]);
-            merged.merge(&search(queries, rows, k, Exclusion { window }, backend, &control).unwrap()).unwrap();
+            let (queries, backend) = (Block::new(&whole, &queries), &*choices[i % choices.len()]);
+            merged.merge(&search(queries, rows, k, Exclusion { window }, backend, &control).unwrap(), |_| true).unwrap();
         }
         prop_assert!(merged == naive_search(&whole, &queries, k, window));
+    }
+
+    #[test]
+    fn a_row_that_repeats_across_blocks_is_listed_once_and_counted(
+        width in 1..4usize, k in 1..20usize, block_size in 1..200usize, seed: u64,
+    ) {
+        let values = draw(Kind::SmallIntegers, 300, width, seed);
+        let rows = Vec::from_iter(values.chunks(width));
+        let (queries, control) = (Points::euclidean(&values[..10 * width], width).unwrap(), Control::default());
+        let mut top = TopK::new(10, k).unwrap();
+        for (i, chunk) in values.chunks(block_size * width).enumerate() {
+            let block = Points::euclidean(chunk, width).unwrap();
+            let distinct = occurrences(&block, &control).unwrap();
+            top.search_block(&queries, (&block, i * block_size), &distinct, &Fastest, &control).unwrap();
+        }
+        for query in 0..10 {
+            let firsts = (0..300).filter(|&row| !rows[..row].contains(&rows[row]));
+            let mut expected = Vec::from_iter(firsts.map(|row| (row, naive_distance(rows[query], rows[row], Metric::Euclidean, None))));
+            expected.sort_by(|a, b| a.1.total_cmp(&b.1));
+            expected.truncate(k);
+            prop_assert_eq!(&Vec::from_iter(top.lists.of(query)), &expected);
+            let own = top.listed.iter().find(|each| each.first_row == expected[0].0).unwrap();
+            prop_assert_eq!(own.count, rows.iter().filter(|&&row| row == rows[query]).count());
+        }
     }
 }
 

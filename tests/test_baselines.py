@@ -5,7 +5,8 @@ import numpy as np
 import printed
 import pytest
 from intdim import BPCA, KNNG, MLE, MLSVD, CorrInt, Hein, Pettis, TwoNN, benchmark
-from intdim._graph.neighborhoods import Neighborhoods
+from intdim._context import Context
+from intdim._search.cleaning import clean
 from intdim.datasets import delay_embed, make
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import linregress
@@ -95,7 +96,7 @@ def test_corrint_finds_no_attractor_in_white_noise():
 def test_hein_picks_the_flattest_of_all_candidates(name):
     X = make(name, 600).X
     fit = Hein().fit(X)
-    X = X[Neighborhoods.of(intdim.neighbor_graph(X, 5)).is_kept]
+    X = X[clean(intdim.neighbor_graph(X, 5), Context()).used]
     pairs, sizes = pdist(X), len(X) / np.arange(1, 6)
     bandwidth = nearest_distances(X)[:, 0].mean()
     slopes = []

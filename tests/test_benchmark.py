@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from intdim import MLE, TwoNN, _core, benchmark
 from intdim.benchmark import Problem, Results, Row, friedman, run
 from intdim.datasets import make
-from intdim.estimators import cubes
 from scipy import stats
 from sklearn.base import BaseEstimator
 
@@ -27,15 +26,15 @@ class Rank(BaseEstimator):
 @pytest.fixture
 def searches(monkeypatch):
     """The k of each search that is made, but for those of the cubes that some methods simulate."""
-    ks, search, search_cube = [], _core.build_graph, cubes.build_graph
-    monkeypatch.setattr(_core, "build_graph", lambda *a: ks.append(a[1]) or search(*a))
+    ks, search = [], _core.build_graph
 
-    def uncounted(*arguments, **settings):
-        graph = search_cube(*arguments, **settings)
-        ks.pop()
-        return graph
+    def counted(points, needed, wanted, *settings):
+        is_cube = points.values.min() >= 0 and points.values.max() <= 1
+        if wanted and not is_cube:
+            ks.append(wanted)
+        return search(points, needed, wanted, *settings)
 
-    monkeypatch.setattr(cubes, "build_graph", uncounted)
+    monkeypatch.setattr(_core, "build_graph", counted)
     return ks
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from intdim import NeighborGraph, neighbor_graph
-from intdim.estimators.base import Needs
+from intdim.estimators.traits import Needs
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import load_iris

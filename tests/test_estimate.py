@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from intdim import NeighborGraph, _core, estimate, neighbor_graph
-from intdim._runtime import Job
+from intdim._auto.measurements import overlaps
+from intdim._context import Context
 from intdim.datasets import THESIS_SETS, add_noise, delay_embed, make
-from intdim.estimators.auto.survey import overlaps
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist, pdist
@@ -217,10 +217,12 @@ def test_rows_that_are_all_equally_far():
 @given(st.integers(0, 10**6), st.integers(0, 5), st.sets(st.integers(0, 250), min_size=1))
 def test_neighbours_at_ranks_are_those_of_a_sort(seed, window, ranks):
     X = np.random.default_rng(seed).integers(9, size=(400, 3)).astype(float)
-    rows, ranks = np.arange(100, 400, dtype=np.uintp), sorted(ranks)
-    with Job(1, "") as job:
-        space = neighbor_graph(X, 1).space
-        distances, found = _core.neighbors_at_ranks(space, rows, [200], ranks, window, job)
+    rows, ranks = np.arange(100, 400, dtype=np.intp), np.array(sorted(ranks))
+    with Context(1) as context:
+        points = neighbor_graph(X, 1)._points
+        [found], [distances] = _core.neighbors_at_ranks(
+            points, np.array([200]), rows, ranks, window, context
+        )
     others = rows[np.abs(rows.astype(int) - 200) > window]
     gaps = cdist(X[[200]], X[others])[0]
     order = np.argsort(gaps, kind="stable")[ranks]
@@ -229,8 +231,10 @@ def test_neighbours_at_ranks_are_those_of_a_sort(seed, window, ranks):
 
 
 def test_a_patch_has_the_shape_that_an_svd_finds(base):
-    with Job(1, "") as job:
-        [(spread, shares)] = _core.patch_shapes(neighbor_graph(base, 1).space, [range(40)], job)
+    with Context(1) as context:
+        [spread], [shares] = _core.patch_shapes(
+            neighbor_graph(base, 1)._points, np.arange(40)[None], context
+        )
     squares = np.linalg.svd(base[:40] - base[:40].mean(axis=0), compute_uv=False) ** 2
     np.testing.assert_allclose(shares, np.pad(squares / squares.sum(), (0, 10)), atol=1e-12)
     assert spread == pytest.approx(np.sqrt(squares.sum() / 40))

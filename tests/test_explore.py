@@ -15,7 +15,7 @@ def test_compare_searches_once_and_gives_each_estimator_s_own_answer(base, monke
     names = ["MLE", "MOM", "FastDANCo", "PCA", "PH"]
     expected = [intdim.all_estimators()[name]().fit(base).dimension_ for name in names]
     searches, search = [], _core.build_graph
-    monkeypatch.setattr(_core, "build_graph", lambda *a: searches.append(a[1]) or search(*a))
+    monkeypatch.setattr(_core, "build_graph", lambda *a: searches.append(a[2]) or search(*a))
     table = compare(base, names)
     assert searches == [100]
     assert [entry.dimension for entry in table] == expected

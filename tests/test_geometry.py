@@ -5,19 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from intdim import _core, neighbor_graph
-from intdim._runtime import Job
+from intdim._context import Context
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 
-JOB = Job(2, "")
+CONTEXT = Context(2)
 
 
-def check_counts(space, distances, rows, window):
+def check_counts(points, distances, rows, window):
     first, second = np.triu_indices(len(rows), 1)
     pairs = distances[rows[first], rows[second]][rows[second] - rows[first] > window]
     # Just beyond some pair, so that rounding in the oracle cannot change a count.
     radii = np.quantile(pairs[pairs > 0], [0.001, 0.02, 0.02, 0.3], method="lower") * (1 + 1e-7)
-    counts, smoothed = _core.count_pairs(space, rows.astype(np.uintp), radii, window, JOB)
+    counts, smoothed = _core.count_pairs(points, rows, radii, window, CONTEXT)
     assert counts.tolist() == [np.count_nonzero(pairs <= radius) for radius in radii]
     expected = [np.maximum(1 - (pairs / radius) ** 2, 0).sum() for radius in radii]
     np.testing.assert_allclose(smoothed, expected, rtol=1e-6, atol=1e-9)
@@ -39,18 +39,18 @@ def test_pair_counts_of_dense_rows(n_rows, n_features, window, metric, kind):
         "tiny clusters": 1e-5 * X + rng.integers(3, size=(n_rows, 1)),
         "integers": np.round(3 * X),
     }[kind]
-    space = neighbor_graph(X, 1, metric=metric).space
+    points = neighbor_graph(X, 1, metric=metric)._points
     distances = cdist(X, X, metric.replace("manhattan", "cityblock"))
-    check_counts(space, distances, np.flatnonzero(rng.random(n_rows) < 0.9), window)
+    check_counts(points, distances, np.flatnonzero(rng.random(n_rows) < 0.9), window)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "hamming"])
 def test_pair_counts_of_sparse_rows_beyond_one_index(metric):
     rng = np.random.default_rng(0)
     X = rng.integers(1, 9, (4500, 12)) * (rng.random((4500, 12)) < 0.4)
-    space = neighbor_graph(sparse.csr_array(X), 1, metric=metric).space
+    points = neighbor_graph(sparse.csr_array(X), 1, metric=metric)._points
     distances = cdist(X, X, metric.replace("manhattan", "cityblock"))
-    check_counts(space, distances, np.flatnonzero(rng.random(len(X)) < 0.97), 3)
+    check_counts(points, distances, np.flatnonzero(rng.random(len(X)) < 0.97), 3)
 
 
 @pytest.mark.parametrize("kind", ["sparse", "condensed", "periodic", "hamming"])
@@ -63,16 +63,16 @@ def test_pair_counts_of_other_spaces(kind):
         "periodic": (X, {"period": 1}, np.linalg.norm(np.minimum(gaps, 1 - gaps), axis=2)),
         "hamming": (digits, {"metric": "hamming"}, cdist(digits, digits, "hamming")),
     }[kind]
-    check_counts(neighbor_graph(data, 1, **options).space, distances, np.arange(500), 3)
+    check_counts(neighbor_graph(data, 1, **options)._points, distances, np.arange(500), 3)
 
 
 @given(size=st.integers(2, 40), n_features=st.integers(1, 40), is_sparse=st.booleans())
 def test_spectra_are_the_singular_values_of_the_centred_rows(size, n_features, is_sparse):
     rng = np.random.default_rng(size)
     X = rng.normal(size=(60, n_features)) * rng.random(n_features) + 100
-    groups = np.array([rng.permutation(60)[:size] for _ in range(3)], dtype=np.uintp)
-    space = neighbor_graph(sparse.csr_array(X) if is_sparse else X, 1).space
-    spectra = _core.local_spectra(space, groups, JOB)
+    groups = np.array([rng.permutation(60)[:size] for _ in range(3)], dtype=np.intp)
+    points = neighbor_graph(sparse.csr_array(X) if is_sparse else X, 1)._points
+    spectra = _core.local_spectra(points, groups, CONTEXT)
     centred = X[groups] - X[groups].mean(axis=1, keepdims=True)
     length = min(size - 1, n_features)
     expected = np.linalg.svd(centred, compute_uv=False)[:, :length] / np.sqrt(size - 1)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from intdim import DANCo, FastDANCo, MiND_KL, MiND_ML, _core, neighbor_graph
-from intdim._runtime import Job
+from intdim._context import Context
 from intdim._tables import balls
 from intdim.datasets import make
 from scipy.optimize import minimize_scalar
@@ -179,7 +179,7 @@ def test_splines_give_the_reference_statistics(n_points, dimension, k, expected)
 )
 def test_splines_hold_between_their_knots(ball):
     n_points, dimension, k = ball
-    simulated = _core.ball_statistics(ball, 200_000 // k, True, 1, Job(None, ""))
+    simulated = _core.ball_statistics(ball, 200_000 // k, True, 1, Context(None))
     assert balls.look_up(n_points, k, dimension)[-1] == pytest.approx(simulated, rel=0.02)
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from intdim import _core
-from intdim._runtime import Job
+from intdim._context import Context
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import pdist, squareform
 
@@ -31,9 +31,9 @@ def test_the_tree_of_a_subset_is_exact(seed, n_clusters, n_features, k, theiler,
     lengths = squareform(pdist(X[rows])) * (np.abs(rows - rows[:, None]) > theiler)
     expected = np.log(np.sum(minimum_spanning_tree(lengths).data ** 1.5))
 
-    lists = (graph.rows.view(np.uintp), graph.indices.view(np.uintp), graph.distances, theiler)
-    sampling = ([len(members)], 1.5, 0)
-    found = _core.log_tree_lengths(graph.space, lists, members.view(np.uintp), sampling, Job(1, ""))
+    found = _core.log_tree_lengths(
+        graph._points, graph, members, np.array([len(members)]), 1.5, 0, Context(1)
+    )
     assert found == pytest.approx([expected], abs=1e-9)
 
 

@@ -15,7 +15,7 @@ import pytest
 import zarr
 from distributed import Client, LocalCluster
 from intdim import MLE, FastDANCo, estimate, neighbor_graph, open_rows
-from intdim._graph import source
+from intdim._io import source
 from intdim.cli import main
 from intdim.datasets import make
 from scipy import sparse

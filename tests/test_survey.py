@@ -51,9 +51,11 @@ def test_a_variant_ignores_copies_outliers_and_units(estimator, base):
     ids=repr,
 )
 def test_too_many_points_are_refused_before_any_search(estimator, limit, monkeypatch):
-    monkeypatch.delattr(_core, "build_graph")
+    searches, search = [], _core.build_graph
+    monkeypatch.setattr(_core, "build_graph", lambda *a: searches.append(a[2]) or search(*a))
     with pytest.raises(ValueError, match=f"at most {limit} distinct rows.* has {limit + 1}"):
         estimator.fit(make("ball", limit + 1, dimension=3).X)
+    assert searches == [0]
 
 
 def test_compare_runs_a_slow_method_only_when_it_is_named(base):

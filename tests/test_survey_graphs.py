@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 from intdim import GMST, KNNG, MLE, Brito, _core, neighbor_graph
-from intdim._runtime import Job
+from intdim._context import Context
 from intdim.datasets import make
-from intdim.estimators.neighbor.depth import spatial_depths
+from intdim.estimators.graphs.depth import spatial_depths
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import kneighbors_graph
@@ -21,9 +21,9 @@ def paths(X, k, **options):
 def test_geodesic_forests_against_all_paths(seed):
     rng = np.random.default_rng(seed)
     X = rng.random((150, 2)) + 5 * rng.integers(2, size=(150, 1))
-    _, indices, distances, _ = neighbor_graph(X, 4)._for_core()
+    graph = neighbor_graph(X, 4)
     order, sizes = rng.permutation(150), [10, 70, 150]
-    forests = _core.geodesic_forests(indices, distances, order.view(np.uintp), sizes, Job(2, ""))
+    forests = _core.geodesic_forests(graph, order, np.array(sizes), Context(2))
     table = np.nan_to_num(paths(X, 4), posinf=0)
     for size, lengths in zip(sizes, forests, strict=True):
         expected = minimum_spanning_tree(table[np.ix_(order[:size], order[:size])]).data
@@ -105,5 +105,5 @@ def test_debiasing_halves_the_error_on_a_cube():
 
 
 def test_depth_on_a_line_counts_the_points_on_the_thinner_side():
-    depths = spatial_depths(np.arange(5.0)[:, None], np.random.default_rng(0), Job(1, ""))
+    depths = spatial_depths(np.arange(5.0)[:, None], np.random.default_rng(0))
     np.testing.assert_allclose(depths, [0.4, 0.8, 1, 0.8, 0.4])

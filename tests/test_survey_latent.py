@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from intdim import SPPCA, SePCA
-from intdim._runtime import Job
-from intdim.estimators.pca import exponential
+from intdim._context import Context
+from intdim.estimators.spectral import exponential
 from scipy import stats
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
@@ -84,7 +84,7 @@ def test_the_sweeps_end_at_a_mode_of_the_posterior():
     left, _, right = np.linalg.svd(X - X.mean(axis=0))
     mode = minimize(loss, np.r_[8 * left[:, 0], 6 * right[0], np.zeros(30)], jac=True).x[120:150]
     family = exponential.FAMILIES["bernoulli"]
-    (loadings,) = exponential.relevant_loadings(X, family, strength, Job(1, "")).T
+    (loadings,) = exponential.relevant_loadings(X, family, strength, Context(1)).T
     np.testing.assert_allclose(loadings * np.sign(loadings @ mode), mode, atol=0.02)
 
 

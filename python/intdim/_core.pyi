@@ -1,15 +1,17 @@
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar, final
 
-import numpy as np
-from numpy.typing import NDArray
+from typing_extensions import disjoint_base
 
-from intdim._input.spaces import Space
-from intdim._runtime import Job
-from intdim._types import Floats, Mask
+from intdim._context import Context
+from intdim._search.backends import Method
+from intdim._search.graph import NeighborGraph
+from intdim._types import Floats, Indices, Mask
 
-_Unsigned: TypeAlias = NDArray[np.uintp]
-# rows, indices, distances, the Theiler window
-_Graph: TypeAlias = tuple[_Unsigned, _Unsigned, Floats, int]
+_Self = TypeVar("_Self", bound=Points)
+# Each list's rows and distances. One that runs short ends in -1, at an infinite distance.
+_Lists: TypeAlias = tuple[Indices, Floats]
+# The row of each point, and the point of each row.
+_Numbering: TypeAlias = tuple[Indices, Indices]
 # d_ml, nu, tau
 _Statistics: TypeAlias = tuple[float, float, float]
 # statistics, k, fractional, profiled
@@ -19,111 +21,126 @@ _Simulation: TypeAlias = tuple[int, int, bool, int]
 # dimension, candidates, divergences
 _Outcome: TypeAlias = tuple[float, list[int], list[float]]
 
-# space
-def check_space(space: Space, job: Job) -> None: ...
-def pair_distances(space: Space, first: _Unsigned, second: _Unsigned, job: Job) -> Floats: ...
+# context
+@final
+class ThreadPool:
+    def __new__(cls, n_threads: int) -> ThreadPool: ...
+
+def available_cores() -> int: ...
+def require_memory(n_bytes: float, what: str) -> None: ...
+
+# points
+@disjoint_base
+class Points:
+    def __new__(cls: type[_Self], layout: tuple[Any, ...], context: Context) -> _Self: ...
+    @property
+    def n_rows(self) -> int: ...
+    def pair_distances(self, first: Indices, second: Indices, context: Context) -> Floats: ...
+    def count_varying_columns(self, rows: Indices) -> int | None: ...
 
 # neighbors
 def build_graph(
-    space: Space, k: int, window: int, method: str, alpha: float, job: Job
-) -> tuple[_Unsigned, _Unsigned, _Unsigned, Floats]: ...
-def distinct_rows(
-    space: Space, job: Job, suspects: _Unsigned | None = None
-) -> tuple[_Unsigned, _Unsigned]: ...
-def require_memory(n_bytes: float, what: str) -> None: ...
+    points: Points, needed: int, wanted: int, window: int, method: Method, context: Context
+) -> tuple[_Lists, _Numbering]: ...
+def nearest(
+    points: Points, queries: Indices, rows: Indices, k: int, window: int, context: Context
+) -> _Lists: ...
 
-# tally
-def tally(
-    queries: Space, rows: Space, first_row: int, k: int, thinnings: tuple[int, ...], job: Job
-) -> NDArray[np.uint64]: ...
-def merge_tallies(
-    first: NDArray[np.uint64], second: NDArray[np.uint64], k: int, job: Job
-) -> NDArray[np.uint64]: ...
+# Candidates may come in any order, repeat, be -1, or lie within the window.
+def rank_candidates(
+    query_rows: Indices, rows: Indices, distances: Floats, k: int, window: int, context: Context
+) -> _Lists: ...
+
+# `suspects` holds pairs of rows that may differ by rounding alone.
+def distinct_rows(points: Points, suspects: Indices, context: Context) -> _Numbering: ...
+def distinct_in_lists(rows: Indices, distances: Floats, context: Context) -> _Numbering: ...
+
+@final
+class TopK:
+    def __new__(cls, n_queries: int, k: int) -> TopK: ...
+    def search(
+        self,
+        queries: Points,
+        block: Points,
+        first_row: int,
+        thinning: int,
+        method: Method,
+        context: Context,
+    ) -> None: ...
+    def merge(self, later: TopK, context: Context) -> None: ...
+    def lists(self) -> _Lists: ...
+    def counts(self) -> Indices: ...
 
 # geometry
 def find_outliers(radii: Floats, surroundings: Floats) -> Mask: ...
 def find_twins(distances: Floats) -> Mask: ...
 def distance_divergence(d1: float, d2: float, k: int) -> float: ...
 def angle_divergence(nu1: float, tau1: float, nu2: float, tau2: float) -> float: ...
-
-# groups: all of these take and give rows of the space, not points of a graph
-# For each radius h: the number of pairs with r <= h, and their sum of 1 - (r / h)^2.
 def count_pairs(
-    space: Space, rows: _Unsigned, radii: Floats, window: int, job: Job
-) -> tuple[_Unsigned, Floats]: ...
-
-# A list that runs short ends in infinite distances.
-def nearest_among(
-    space: Space, queries: _Unsigned, rows: _Unsigned, k: int, window: int, job: Job
-) -> tuple[_Unsigned, Floats]: ...
-
-# For each row of `groups`: the standard deviations along its principal axes, the largest first.
-def local_spectra(space: Space, groups: _Unsigned, job: Job) -> Floats: ...
-
-# baselines
-def ball_sizes(
-    indices: _Unsigned, vertices: _Unsigned, job: Job
-) -> tuple[_Unsigned, _Unsigned]: ...
-def subsample_edge_sums(
-    indices: _Unsigned, weights: Floats, places: _Unsigned, sizes: list[int], k: int, job: Job
-) -> Floats: ...
-
-# patches
+    points: Points, rows: Indices, radii: Floats, window: int, context: Context
+) -> tuple[Indices, Floats]: ...
+def local_spectra(points: Points, groups: Indices, context: Context) -> Floats: ...
 def neighbors_at_ranks(
-    space: Space, rows: _Unsigned, centers: list[int], ranks: list[int], window: int, job: Job
-) -> tuple[Floats, _Unsigned]: ...
-def patch_shapes(
-    space: Space, patches: list[list[int]], job: Job
-) -> list[tuple[float, Floats]]: ...
+    points: Points, centers: Indices, rows: Indices, ranks: Indices, window: int, context: Context
+) -> _Lists: ...
+def patch_shapes(points: Points, members: Indices, context: Context) -> tuple[Floats, Floats]: ...
 
-# mind
-def mind_ml(ratios: Floats, k: int, max_dimension: int, fractional: bool, job: Job) -> float: ...
-def mind_kl(ratios: Floats, k: int, simulation: _Simulation, job: Job) -> _Outcome: ...
+# Both ends of each edge of the minimum spanning tree.
+def tree_ends(points: Points, graph: NeighborGraph, context: Context) -> Indices: ...
+def geodesic_distances(
+    graph: NeighborGraph, sources: Indices, k: int, context: Context
+) -> Floats: ...
+def geodesic_forests(
+    graph: NeighborGraph, members: Indices, sizes: Indices, context: Context
+) -> list[Floats]: ...
+
+# candidates
+def mind_ml(
+    ratios: Floats, k: int, max_dimension: int, fractional: bool, context: Context
+) -> float: ...
+def mind_kl(ratios: Floats, k: int, simulation: _Simulation, context: Context) -> _Outcome: ...
 def danco_statistics(
-    space: Space, neighbors: _Unsigned, radii: Floats, ratios: Floats, job: Job
+    points: Points, neighbors: Indices, radii: Floats, ratios: Floats, context: Context
 ) -> _Statistics: ...
-def danco_simulate(comparison: _Comparison, simulation: _Simulation, job: Job) -> _Outcome: ...
-def danco_look_up(comparison: _Comparison, references: Floats, job: Job) -> _Outcome: ...
+def danco_simulate(
+    comparison: _Comparison, simulation: _Simulation, context: Context
+) -> _Outcome: ...
+def danco_look_up(comparison: _Comparison, references: Floats, context: Context) -> _Outcome: ...
 def ball_statistics(
-    ball: tuple[int, int, int], size: int, direct: bool, seed: int, job: Job
+    ball: tuple[int, int, int], size: int, direct: bool, seed: int, context: Context
 ) -> _Statistics: ...
 
-# local
+# estimators
 def shape_statistics(
-    space: Space, neighbors: _Unsigned, radii: Floats, statistic: str, job: Job
+    points: Points, neighbors: Indices, radii: Floats, statistic: str, context: Context
 ) -> Floats: ...
 def shape_profiles(
-    space: Space, neighbors: _Unsigned, radii: Floats, profile: str, job: Job
+    points: Points, neighbors: Indices, radii: Floats, profile: str, context: Context
 ) -> Floats: ...
 def abide_counts(
-    indices: _Unsigned,
+    neighbors: Indices,
     distances: Floats,
     dimension: float,
     threshold: float,
     ratio: float,
-    job: Job,
-) -> tuple[_Unsigned, _Unsigned]: ...
-
-# persistence
-def log_tree_lengths(
-    space: Space,
-    graph: _Graph,
-    members: _Unsigned,
-    sampling: tuple[list[int], float, int],
-    job: Job,
-) -> list[float]: ...
-
-# Both ends of each edge of the minimum spanning tree.
-def tree_ends(space: Space, graph: _Graph, job: Job) -> list[int]: ...
-
-# fractal
+    context: Context,
+) -> tuple[Indices, Indices]: ...
 def sum_log_ratios(
-    space: Space, rows: _Unsigned, cutoff: float, window: int, job: Job
+    points: Points, rows: Indices, cutoff: float, window: int, context: Context
 ) -> tuple[int, float]: ...
-def packing_sizes(space: Space, rows: _Unsigned, radii: list[float], job: Job) -> list[int]: ...
-
-# geodesics
-def geodesic_distances(graph: _Graph, sources: _Unsigned, k: int, job: Job) -> Floats: ...
-def geodesic_forests(
-    indices: _Unsigned, distances: Floats, members: _Unsigned, sizes: list[int], job: Job
-) -> list[Floats]: ...
+def packing_sizes(points: Points, rows: Indices, radii: Floats, context: Context) -> list[int]: ...
+def ball_sizes(
+    neighbors: Indices, vertices: Indices, context: Context
+) -> tuple[Indices, Indices]: ...
+def subsample_edge_sums(
+    neighbors: Indices, weights: Floats, order: Indices, sizes: Indices, k: int, context: Context
+) -> Floats: ...
+def log_tree_lengths(
+    points: Points,
+    graph: NeighborGraph,
+    members: Indices,
+    sizes: Indices,
+    alpha: float,
+    seed: int,
+    context: Context,
+) -> Floats: ...

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -13,6 +14,21 @@ Check: TypeAlias = Callable[[str, Any], None]
 
 # Larger counts would overflow on their way to Rust.
 _LARGEST_INTEGER = 2**62
+
+
+@dataclass(frozen=True)
+class Given:
+    """A check that depends on earlier parameters. `make` builds it from their owner."""
+
+    make: Callable[[Any], Check]
+
+
+def check_fields(owner: Any) -> None:
+    """Check each field of a dataclass that is annotated with a check."""
+    for field in fields(owner):
+        for check in getattr(field.type, "__metadata__", ()):
+            run = check.make(owner) if isinstance(check, Given) else check
+            run(field.name, getattr(owner, field.name))
 
 
 def integer(minimum: int, maximum: int = _LARGEST_INTEGER) -> Check:

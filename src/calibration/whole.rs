@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 use super::{Ball, Request, Sample};
 use crate::exec::Control;
 use crate::geometry::angles;
-use crate::neighbors::{Block, Exclusion, search};
+use crate::neighbors::{Block, Exclusion, Fastest, search};
 use crate::numeric::random::{Stream, stream};
 use crate::points::{Points, norm};
 use crate::{Result, memory};
@@ -33,7 +33,7 @@ pub(super) fn sample(ball: Ball, request: Request, control: &Control) -> Result<
         let values = uniform_ball(n_points, dimension, &mut random);
         let points = Points::euclidean(&values[..], dimension)?;
         let block = Block::new(&points, &everyone);
-        let lists = search(block, block, k + 1, Exclusion::default(), None, control)?;
+        let lists = search(block, block, k + 1, Exclusion::default(), &Fastest, control)?;
         sample.ratios.extend(lists.distances.chunks_exact(k + 1).map(|radii| radii[0] / radii[k]));
         if request.with_angles {
             let (neighbors, radii) =

@@ -1,10 +1,8 @@
-//! The estimators, by family. Families never use each other.
+//! The estimators, in families by what they read. Families never use each other.
 
-pub mod angular;
+pub mod candidates;
+
+pub mod angles;
+pub mod distances;
 pub mod fractal;
-pub mod knng;
-pub mod mind;
-pub mod ordinal;
-pub mod persistence;
-pub mod tails;
-pub mod topological;
+pub mod graphs;

@@ -12,7 +12,7 @@ use crate::exec::Control;
 
 /// A neighbour graph whose edges run both ways.
 #[derive(Debug)]
-pub struct Roads {
+pub struct UndirectedGraph {
     /// The other end and the length of each edge at each point.
     edges: Vec<Vec<(usize, f64)>>,
 }
@@ -31,7 +31,7 @@ impl Frontier {
     }
 }
 
-impl Roads {
+impl UndirectedGraph {
     /// `indices` and `distances` hold `k` neighbours for each point.
     pub fn new(indices: &[usize], distances: &[f64], k: usize) -> Self {
         let mut edges = vec![Vec::new(); indices.len() / k];

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::error::ensure;
 use crate::exec::Control;
-use crate::neighbors::{Block, Exclusion, Tally, tally_pairs};
+use crate::neighbors::{Block, Exclusion, PairSummary, summarize_pairs};
 
 /// Squares are summed as multiples of its inverse, since sums of integers have no order.
 const FIXED_POINT: f64 = (1u64 << 52) as f64;
@@ -29,7 +29,7 @@ pub fn count(
         "the radii must be positive and finite, and ascend"
     );
     let empty = Shells { radii, sums: vec![(0, 0); radii.len()] };
-    let shells = tally_pairs(block, radii[radii.len() - 1], exclusion, &empty, control)?;
+    let shells = summarize_pairs(block, radii[radii.len() - 1], exclusion, &empty, control)?;
 
     let (mut count, mut squares, mut inner) = (0, 0.0, 0.0);
     let accumulate = |(&radius, (own_count, own_squares)): (&f64, (usize, u128))| {
@@ -49,7 +49,7 @@ struct Shells<'a> {
     sums: Vec<(usize, u128)>,
 }
 
-impl Tally for Shells<'_> {
+impl PairSummary for Shells<'_> {
     #[inline]
     fn add(&mut self, distance: f64) {
         let shell = self.radii.partition_point(|&radius| radius < distance);

@@ -62,9 +62,9 @@ fn place_ranks(neighbors: &mut [Neighbor], ranks: &[usize], first: usize) {
 pub struct Shape {
     /// The root mean square distance from the centroid.
     pub spread: f64,
-    /// Each component's share of the variance, in descending order. There is one for each row.
+    /// Each component's fraction of the variance, in descending order. There is one for each row.
     /// Some are negative if the distances are not Euclidean.
-    pub shares: Vec<f64>,
+    pub fractions: Vec<f64>,
 }
 
 impl Shape {
@@ -72,13 +72,21 @@ impl Shape {
         let (scatter, unit) = spectra::scatter(points, rows)?;
         let total: f64 = scatter.iter().sum();
         ensure!(total > 0.0, "the {} rows of a patch are all equal", rows.len());
-        let mut shares: Vec<f64> = scatter.iter().rev().map(|part| part / total).collect();
-        shares.resize(rows.len(), 0.0);
-        Ok(Self { spread: unit * (total / rows.len() as f64).sqrt(), shares })
+        let mut fractions: Vec<f64> = scatter.iter().rev().map(|part| part / total).collect();
+        fractions.resize(rows.len(), 0.0);
+        Ok(Self { spread: unit * (total / rows.len() as f64).sqrt(), fractions })
     }
 }
 
-/// The shape of each patch. A patch is a list of rows.
-pub fn shapes(points: &Points, patches: &[Vec<usize>], control: &Control) -> Result<Vec<Shape>> {
-    patches.par_iter().map(|rows| control.check().and_then(|()| Shape::of(points, rows))).collect()
+/// The shape of each patch of `size` rows.
+pub fn shapes(
+    points: &Points,
+    patches: &[usize],
+    size: usize,
+    control: &Control,
+) -> Result<Vec<Shape>> {
+    patches
+        .par_chunks(size)
+        .map(|rows| control.check().and_then(|()| Shape::of(points, rows)))
+        .collect()
 }

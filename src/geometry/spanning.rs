@@ -8,7 +8,7 @@
 use crate::Result;
 use crate::error::ensure;
 use crate::exec::Control;
-use crate::neighbors::{Block, Exclusion, search};
+use crate::neighbors::{Block, Exclusion, Fastest, search};
 use crate::points::Points;
 
 /// The component of a point that is not in the subset.
@@ -16,7 +16,7 @@ const ABSENT: usize = usize::MAX;
 
 /// A neighbour graph, and the points that it was built on.
 #[derive(Clone, Copy, Debug)]
-pub struct Spanner<'a> {
+pub struct SpanningTrees<'a> {
     /// The data.
     pub points: &'a Points<'a>,
     /// The row of each point, in ascending order.
@@ -50,7 +50,7 @@ impl Edge {
     }
 }
 
-impl Spanner<'_> {
+impl SpanningTrees<'_> {
     /// The edges of the tree of `members`, which are points in ascending order.
     pub fn tree(&self, members: &[usize], control: &Control) -> Result<Vec<Edge>> {
         let mut component = vec![ABSENT; self.rows.len()];
@@ -141,7 +141,7 @@ impl Spanner<'_> {
             for side in 0..2 {
                 let (queries, others) = (rows_with(doubtful, side), rows_with(members, 1 - side));
                 let [from, to] = [&queries, &others].map(|rows| Block::new(self.points, rows));
-                let found = search(from, to, 1, self.exclusion, None, &control.unreported())?;
+                let found = search(from, to, 1, self.exclusion, &Fastest, &control.unreported())?;
                 for ((&query, &row), &length) in
                     queries.iter().zip(&found.rows).zip(&found.distances)
                 {

@@ -16,7 +16,7 @@ use std::ops::Range;
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::{Block, Exclusion, NeighborLists, search};
+use super::{Backend, Block, Exclusion, Fastest, NeighborLists, Task, search};
 use crate::error::ensure;
 use crate::exec::Control;
 use crate::numeric::linalg;
@@ -51,15 +51,11 @@ pub struct Bisection {
     pub alpha: f64,
 }
 
-impl Bisection {
-    /// Finds about the `k` nearest among `block` for each of its members, which must ascend.
-    pub fn search(
-        self,
-        block: Block,
-        k: usize,
-        exclusion: Exclusion,
-        control: &Control,
-    ) -> Result<NeighborLists> {
+impl Backend for Bisection {
+    /// Finds most of the nearest. The queries must be the rows themselves, in ascending order.
+    fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
+        let (Task { rows: block, exclusion, control, .. }, k) = (*task, lists.k);
+        ensure!(task.queries.is(&block), "an approximate search cannot use sampled queries");
         ensure!(
             self.alpha > 0.0 && self.alpha <= 0.5,
             "alpha must lie in (0, 0.5], not {}",
@@ -74,13 +70,15 @@ impl Bisection {
             }
         };
         let leaf = LEAF.max(exclusion.most_rows().saturating_add(k).saturating_mul(8));
-        let recursion = Recursion { bisection: self, block, dense, k, exclusion, leaf, control };
-        control.expect(recursion.rows_in_leaves(block.len()));
-        let mut lists = recursion.graph(block.members)?;
-        rename(&mut lists, |member| block.first_row + block.members[member]);
-        Ok(lists)
+        let recursion = Recursion { bisection: *self, block, dense, k, exclusion, leaf, control };
+        control.expect(recursion.rows_in_leaves(block.len()) - block.len());
+        *lists = recursion.graph(block.members)?;
+        rename(lists, |member| block.first_row + block.members[member]);
+        Ok(())
     }
+}
 
+impl Bisection {
     /// The parts of `n` sorted rows.
     fn parts(self, n: usize) -> Vec<Range<usize>> {
         let (middle, margin) = (n / 2, (self.alpha * n as f64 / 2.0).ceil() as usize);
@@ -114,7 +112,7 @@ impl Recursion<'_> {
         if positions.len() <= self.leaf {
             let block = Block::new(self.block.points, positions);
             let mut lists =
-                search(block, block, self.k, self.exclusion, None, &self.control.unreported())?;
+                search(block, block, self.k, self.exclusion, &Fastest, &self.control.unreported())?;
             rename(&mut lists, |position| positions.partition_point(|&other| other < position));
             return self.control.advance(positions.len()).map(|()| lists);
         }

@@ -2,36 +2,29 @@
 
 use rayon::prelude::*;
 
-use super::{Backend, Bisection, Block, Distinct, Exclusion, NeighborLists, search};
+use super::{Backend, Block, Distinct, Exclusion, Fastest, NeighborLists, search};
 use crate::Result;
 use crate::error::ensure;
 use crate::exec::Control;
 use crate::points::Points;
 
-/// A way to build a graph.
-#[derive(Clone, Copy, Debug)]
-pub enum Method {
-    /// The true neighbours. `None` chooses the fastest back end.
-    Exact(Option<Backend>),
-    /// Most of the true neighbours.
-    Approximate(Bisection),
-}
-
 /// What to search for, and how.
-#[derive(Clone, Copy, Debug)]
-pub struct SearchOptions {
-    /// The neighbours of each point.
-    pub k: usize,
+#[derive(Clone, Copy)]
+pub struct SearchOptions<'a> {
+    /// The fewest neighbours that will do.
+    pub needed: usize,
+    /// The neighbours to find, if the data has so many.
+    pub wanted: usize,
     /// The rows that cannot be a point's neighbours.
     pub exclusion: Exclusion,
     /// How to search.
-    pub method: Method,
+    pub backend: &'a dyn Backend,
 }
 
-impl SearchOptions {
+impl SearchOptions<'_> {
     /// The `k` nearest other points, by the fastest back end.
     pub fn new(k: usize) -> Self {
-        Self { k, exclusion: Exclusion::default(), method: Method::Exact(None) }
+        Self { needed: k, wanted: k, exclusion: Exclusion::default(), backend: &Fastest }
     }
 }
 
@@ -47,19 +40,20 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Sets the copies aside and searches the rest.
+    /// Sets the duplicates aside and searches the rest.
     pub fn build(points: &Points, options: &SearchOptions, control: &Control) -> Result<Self> {
         let mut graph = Self::of(points, Distinct::find(points, control)?, options, control)?;
-        if !graph.distinct.merge_neighbors(
-            points,
-            (&graph.indices, &graph.distances),
-            options.k,
-            control,
-        )? {
+        let lists = (&graph.indices[..], &graph.distances[..], graph.n_neighbors());
+        if lists.2 == 0 || !graph.distinct.merge_neighbors(points, lists, control)? {
             return Ok(graph);
         }
         drop((graph.indices, graph.distances));
         Self::of(points, graph.distinct, options, control)
+    }
+
+    /// The length of each list.
+    pub fn n_neighbors(&self) -> usize {
+        self.indices.len() / self.distinct.rows.len()
     }
 
     fn of(
@@ -68,18 +62,24 @@ impl Graph {
         options: &SearchOptions,
         control: &Control,
     ) -> Result<Self> {
-        let SearchOptions { k, exclusion, method } = *options;
+        let SearchOptions { needed, wanted, exclusion, backend } = *options;
         let (n_points, n_rows) = (distinct.rows.len(), points.n_rows());
-        ensure!(
-            n_points > k,
-            "X has {n_points} distinct rows (n_samples={n_rows}), but {k} neighbours need at least {}",
-            k.saturating_add(1)
-        );
-        let block = Block::new(points, &distinct.rows);
-        let NeighborLists { rows: mut indices, distances, .. } = match method {
-            Method::Exact(backend) => search(block, block, k, exclusion, backend, control)?,
-            Method::Approximate(bisection) => bisection.search(block, k, exclusion, control)?,
+        let purpose = match needed {
+            0 => "a dimension needs".to_owned(),
+            _ => format!("{needed} neighbours need"),
         };
+        ensure!(
+            n_points > needed.max(1),
+            "X has {n_points} distinct rows (n_samples={n_rows}), but {purpose} at least {}",
+            needed.max(1).saturating_add(1)
+        );
+        let k = wanted.min(n_points.saturating_sub(exclusion.most_rows())).max(needed);
+        if k == 0 {
+            return Ok(Self { distinct, indices: Vec::new(), distances: Vec::new() });
+        }
+        let block = Block::new(points, &distinct.rows);
+        let NeighborLists { rows: mut indices, distances, .. } =
+            search(block, block, k, exclusion, backend, control)?;
         ensure!(
             exclusion.window == 0 || !indices.contains(&NeighborLists::NO_ROW),
             "X has {n_points} distinct rows, too few for {k} neighbours that are over {} steps away",

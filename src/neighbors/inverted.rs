@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::NeighborLists;
+use super::backend::{Backend, Task};
 use super::lists::List;
-use super::search::Task;
-use super::within::{BATCH, Pairs, Tally};
+use super::within::{BATCH, PairSummary, Pairs};
 use crate::numeric::stats;
 use crate::points::{Metric, Points, Sparse};
 use crate::simd::prefetch_start;
@@ -25,30 +25,40 @@ pub(super) fn suits(sparse: &Sparse) -> bool {
     sparse.metric() != Metric::Chebyshev
 }
 
-pub(super) fn search(task: &Task, lists: &mut NeighborLists) -> Result<()> {
-    let (queries, rows) = match (task.queries.points, task.rows.points) {
-        (Points::Sparse(queries), Points::Sparse(rows)) if suits(rows) => (queries, rows),
-        _ => return Err(Error::Invalid("the inverted index needs sparse data and a sum".into())),
-    };
-    let terms = Terms::new([queries, rows]);
-    let (k, n_chunks) = (lists.k, task.rows.len().div_ceil(CHUNK));
-    task.control.expect(task.queries.len() * (n_chunks - 1));
-    for positions in task.rows.members.chunks(CHUNK) {
-        let index = Index::new(rows, positions, &terms)?;
-        lists.lists().zip(task.queries.members).with_max_len(64).try_for_each_init(
-            Vec::new,
-            |bounds, (mut list, &query)| {
-                index.bounds(queries.row(query), &terms, bounds);
-                offer(task, query, positions, bounds, k, &terms, &mut list);
-                task.control.advance(1)
-            },
-        )?;
+/// An inverted index, for sparse data.
+#[derive(Clone, Copy, Debug)]
+pub struct Inverted;
+
+impl Backend for Inverted {
+    fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
+        let (queries, rows) = match (task.queries.points, task.rows.points) {
+            (Points::Sparse(queries), Points::Sparse(rows)) if suits(rows) => (queries, rows),
+            _ => {
+                return Err(Error::Invalid(
+                    "the inverted index needs sparse data and a sum".into(),
+                ));
+            }
+        };
+        let terms = Terms::new([queries, rows]);
+        let (k, n_chunks) = (lists.k, task.rows.len().div_ceil(CHUNK));
+        task.control.expect(task.queries.len() * (n_chunks - 1));
+        for positions in task.rows.members.chunks(CHUNK) {
+            let index = Index::new(rows, positions, &terms)?;
+            lists.lists().zip(task.queries.members).with_max_len(64).try_for_each_init(
+                Vec::new,
+                |bounds, (mut list, &query)| {
+                    index.bounds(queries.row(query), &terms, bounds);
+                    offer(task, query, positions, bounds, k, &terms, &mut list);
+                    task.control.advance(1)
+                },
+            )?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Each pair belongs to its earlier row.
-pub(super) fn tally_pairs<T: Tally>(pairs: &Pairs<T>, sparse: &Sparse) -> Result<T> {
+pub(super) fn summarize_pairs<T: PairSummary>(pairs: &Pairs<T>, sparse: &Sparse) -> Result<T> {
     let (members, control) = (pairs.task.rows.members, pairs.task.control);
     let terms = Terms::new([sparse, sparse]);
     let limit = terms.sum_for(pairs.radius);
@@ -57,7 +67,7 @@ pub(super) fn tally_pairs<T: Tally>(pairs: &Pairs<T>, sparse: &Sparse) -> Result
     control.expect(firsts.clone().sum());
     firsts.zip(members.chunks(CHUNK)).try_fold(pairs.empty.clone(), |total, (first, positions)| {
         let index = Index::new(sparse, positions, &terms)?;
-        let of_chunk = pairs.in_parallel(first + positions.len(), |member, tally| {
+        let of_chunk = pairs.in_parallel(first + positions.len(), |member, summary| {
             let mut bounds = Vec::new();
             index.bounds(sparse.row(members[member]), &terms, &mut bounds);
             let later = positions.iter().zip(bounds).skip((member + 1).saturating_sub(first));
@@ -65,7 +75,9 @@ pub(super) fn tally_pairs<T: Tally>(pairs: &Pairs<T>, sparse: &Sparse) -> Result
                 .filter(|&(_, (low, _))| low <= limit)
                 .map(|(&position, _)| position)
                 .collect();
-            survivors.chunks(BATCH).for_each(|batch| pairs.measure(members[member], batch, tally));
+            survivors
+                .chunks(BATCH)
+                .for_each(|batch| pairs.measure(members[member], batch, summary));
             control.advance(1)
         })?;
         Ok(total.merge(of_chunk))

@@ -5,8 +5,8 @@ use std::num::NonZero;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rayon::prelude::*;
 
+use super::backend::{Backend, Task};
 use super::lists::List;
-use super::search::Task;
 use super::{Block, Exclusion, NeighborLists};
 use crate::error::ensure;
 use crate::points::{Dense, Metric, Points};
@@ -27,24 +27,30 @@ fn supports(dense: &Dense) -> bool {
         && dense.period().is_none()
 }
 
-pub(super) fn search(task: &Task, lists: &mut NeighborLists) -> Result<()> {
-    let (queries, rows) = match (task.queries.points, task.rows.points) {
-        (Points::Dense(queries), Points::Dense(rows)) if supports(rows) => (queries, rows),
-        _ => {
-            return Err(Error::Invalid(format!(
-                "the kd-tree needs dense Euclidean data with at most {MAX_FEATURES} features"
-            )));
+/// A kd-tree, for Euclidean data with up to three features.
+#[derive(Clone, Copy, Debug)]
+pub struct KdTree;
+
+impl Backend for KdTree {
+    fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
+        let (queries, rows) = match (task.queries.points, task.rows.points) {
+            (Points::Dense(queries), Points::Dense(rows)) if supports(rows) => (queries, rows),
+            _ => {
+                return Err(Error::Invalid(format!(
+                    "the kd-tree needs dense Euclidean data with at most {MAX_FEATURES} features"
+                )));
+            }
+        };
+        ensure!(u32::try_from(task.rows.len()).is_ok(), "the kd-tree holds fewer than 2^32 rows");
+        memory::require(100.0 * task.rows.len() as f64, || "the kd-tree".to_owned())?;
+        // kiddo cycles through the axes blindly, so a constant column would waste levels. Leaving it
+        // out can only shorten distances, which the certificate allows for.
+        match rows.varying_columns(task.rows.members)[..] {
+            [] => search_columns(task, queries, rows, [0], lists),
+            [x] => search_columns(task, queries, rows, [x], lists),
+            [x, y] => search_columns(task, queries, rows, [x, y], lists),
+            _ => search_columns(task, queries, rows, [0, 1, 2], lists),
         }
-    };
-    ensure!(u32::try_from(task.rows.len()).is_ok(), "the kd-tree holds fewer than 2^32 rows");
-    memory::require(100.0 * task.rows.len() as f64, || "the kd-tree".to_owned())?;
-    // kiddo cycles through the axes blindly, so a constant column would waste levels. Leaving it
-    // out can only shorten distances, which the certificate allows for.
-    match rows.varying_columns()[..] {
-        [] => search_columns(task, queries, rows, [0], lists),
-        [x] => search_columns(task, queries, rows, [x], lists),
-        [x, y] => search_columns(task, queries, rows, [x, y], lists),
-        _ => search_columns(task, queries, rows, [0, 1, 2], lists),
     }
 }
 
@@ -74,7 +80,7 @@ fn search_columns<const D: usize>(
     } else {
         (0..task.queries.len()).collect()
     };
-    let first_count = task.exclusion.most_rows().saturating_add(lists.k + 1).min(task.rows.len());
+    let first_count = task.n_nearest(lists.k + 1);
 
     // kiddo rounds differently and promises no order for ties. So a list counts only once the
     // farthest row that the tree returned is clearly beyond the list's reach.

@@ -36,15 +36,16 @@ impl NeighborLists {
         Ok(Self { k, rows, distances })
     }
 
-    /// Takes in the lists that the same queries got from other rows.
-    pub fn merge(&mut self, other: &Self) -> Result<()> {
+    /// Takes in the wanted rows of the lists that the same queries got from other rows.
+    pub fn merge(&mut self, other: &Self, is_wanted: impl Fn(usize) -> bool + Sync) -> Result<()> {
         ensure!(
             (self.k, self.rows.len()) == (other.k, other.rows.len()),
             "only lists of the same queries and length can be merged"
         );
         let others = other.rows.par_chunks(other.k).zip(other.distances.par_chunks(other.k));
         self.lists().zip(others).for_each(|(mut list, (rows, distances))| {
-            rows.iter().zip(distances).for_each(|(&row, &distance)| list.offer(row, distance));
+            let wanted = rows.iter().zip(distances).filter(|&(&row, _)| is_wanted(row));
+            wanted.for_each(|(&row, &distance)| list.offer(row, distance));
         });
         Ok(())
     }

@@ -1,28 +1,31 @@
 //! The exact neighbour search, and the graph that is built on it.
 //!
-//! [`search`] is the one operation: it takes queries, a block of rows and a rule for exclusion,
-//! and returns [`NeighborLists`] that can be merged. Every back end may only *propose* rows. What
-//! is kept is decided by [`Points::distance_to`](crate::points::Points::distance_to), with ties
-//! going to the lower row, so all back ends give the same bits.
+//! All searches pass one seam. A [`Backend`] only *proposes* rows, and [`TopK`] decides which are
+//! kept: by [`Points::distance_to`](crate::points::Points::distance_to), with ties going to the
+//! lower row. So all exact back ends give the same bits.
 
+mod backend;
 mod bisection;
 mod block;
 mod blocked;
-mod copies;
+mod duplicates;
 mod graph;
 mod inverted;
 mod kd_tree;
 mod lists;
 mod scan;
-mod search;
-mod tally;
+mod top_k;
 mod within;
 
+pub use backend::{Backend, Fastest, Task};
 pub use bisection::{Bisection, Division};
 pub use block::{Block, Exclusion};
-pub use copies::Distinct;
-pub use graph::{Graph, Method, SearchOptions};
+pub use blocked::Blocked;
+pub use duplicates::{Distinct, Occurrences, occurrences};
+pub use graph::{Graph, SearchOptions};
+pub use inverted::Inverted;
+pub use kd_tree::KdTree;
 pub use lists::NeighborLists;
-pub use search::{Backend, search};
-pub use tally::{Entry, merge_tallies, tally};
-pub use within::{Tally, tally_pairs};
+pub use scan::Scan;
+pub use top_k::{TopK, search};
+pub use within::{PairSummary, summarize_pairs};

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::search::Task;
+use super::backend::Task;
 use super::{Block, Exclusion, blocked, inverted};
 use crate::Result;
 use crate::exec::Control;
@@ -12,7 +12,7 @@ use crate::points::Points;
 pub(super) const BATCH: usize = 256;
 
 /// A summary of distances. They come in no fixed order, so it must not depend on the order.
-pub trait Tally: Clone + Send + Sync {
+pub trait PairSummary: Clone + Send + Sync {
     /// Takes the distance of one pair.
     fn add(&mut self, distance: f64);
     /// The summary of the distances of both.
@@ -20,7 +20,7 @@ pub trait Tally: Clone + Send + Sync {
 }
 
 /// Gives a copy of `empty` the distance of each allowed pair that is at most `radius` apart, once.
-pub fn tally_pairs<T: Tally>(
+pub fn summarize_pairs<T: PairSummary>(
     block: Block,
     radius: f64,
     exclusion: Exclusion,
@@ -32,10 +32,12 @@ pub fn tally_pairs<T: Tally>(
     control.expect(block.len());
     match block.points {
         Points::Dense(dense) if blocked::suits(dense) && block.len() > BATCH => {
-            blocked::tally_pairs(&pairs, dense)
+            blocked::summarize_pairs(&pairs, dense)
         }
-        Points::Sparse(sparse) if inverted::suits(sparse) => inverted::tally_pairs(&pairs, sparse),
-        _ => pairs.in_parallel(block.len(), |member, tally| pairs.scan(member, tally)),
+        Points::Sparse(sparse) if inverted::suits(sparse) => {
+            inverted::summarize_pairs(&pairs, sparse)
+        }
+        _ => pairs.in_parallel(block.len(), |member, summary| pairs.scan(member, summary)),
     }
 }
 
@@ -46,8 +48,8 @@ pub(super) struct Pairs<'a, T> {
     pub empty: &'a T,
 }
 
-impl<T: Tally> Pairs<'_, T> {
-    /// Runs each of `n_parts` parts of the work, and merges their tallies.
+impl<T: PairSummary> Pairs<'_, T> {
+    /// Runs each of `n_parts` parts of the work, and merges their summaries.
     pub fn in_parallel(
         &self,
         n_parts: usize,
@@ -56,26 +58,26 @@ impl<T: Tally> Pairs<'_, T> {
         let empty = || self.empty.clone();
         (0..n_parts)
             .into_par_iter()
-            .try_fold(empty, |mut tally, part| run(part, &mut tally).map(|()| tally))
+            .try_fold(empty, |mut summary, part| run(part, &mut summary).map(|()| summary))
             .try_reduce(empty, |a, b| Ok(a.merge(b)))
     }
 
-    /// Tallies those pairs of the query and up to [`BATCH`] rows that count.
-    pub fn measure(&self, query: usize, positions: &[usize], tally: &mut T) {
+    /// Adds those pairs of the query and up to [`BATCH`] rows that count.
+    pub fn measure(&self, query: usize, positions: &[usize], summary: &mut T) {
         let (points, mut distances) = (self.task.rows.points, [0.0; BATCH]);
         points.distances_to(query, points, positions, &mut distances);
         for (&position, &distance) in positions.iter().zip(&distances) {
             if distance <= self.radius && self.task.allows(query, position) {
-                tally.add(distance);
+                summary.add(distance);
             }
         }
     }
 
-    fn scan(&self, member: usize, tally: &mut T) -> Result<()> {
+    fn scan(&self, member: usize, summary: &mut T) -> Result<()> {
         let members = self.task.rows.members;
         for later in members[member + 1..].chunks(BATCH) {
             self.task.control.check()?;
-            self.measure(members[member], later, tally);
+            self.measure(members[member], later, summary);
         }
         self.task.control.advance(1)
     }

@@ -78,11 +78,12 @@ impl<'a> Dense<'a> {
         self.values.slice(i * self.n_features..(i + 1) * self.n_features)
     }
 
-    /// The columns that hold more than one value.
-    pub fn varying_columns(&self) -> Vec<usize> {
+    /// The columns that hold more than one value in some rows.
+    pub fn varying_columns(&self, rows: &[usize]) -> Vec<usize> {
         let mut constant: Vec<usize> = (0..self.n_features).collect();
-        for i in 1..self.n_rows() {
-            constant.retain(|&column| self.row(i).get(column) == self.values.get(column));
+        for pair in rows.windows(2) {
+            let (previous, row) = (self.row(pair[0]), self.row(pair[1]));
+            constant.retain(|&column| row.get(column) == previous.get(column));
             if constant.is_empty() {
                 break;
             }

@@ -63,6 +63,6 @@ impl<'a> DistanceMatrix<'a> {
     }
 
     pub(super) fn rounding(&self, i: usize, j: usize) -> Option<Rounding> {
-        Rounding::of(std::iter::once((self.get(i, j), self.typical_distance)))
+        Rounding::of_distance(self.get(i, j), self.typical_distance)
     }
 }

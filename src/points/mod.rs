@@ -91,6 +91,15 @@ impl<'a> Points<'a> {
         Ok(distances)
     }
 
+    /// The number of columns that hold more than one value in some rows, if there are columns.
+    pub fn count_varying_columns(&self, rows: &[usize]) -> Option<usize> {
+        match self {
+            Self::Dense(dense) => Some(dense.varying_columns(rows).len()),
+            Self::Sparse(sparse) => Some(sparse.count_varying_columns(rows)),
+            Self::Matrix(_) => None,
+        }
+    }
+
     /// Whether the rows of `other` lie in the same space, under the same metric.
     pub fn is_comparable(&self, other: &Points) -> bool {
         match (self, other) {

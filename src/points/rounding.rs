@@ -15,6 +15,22 @@ pub enum Rounding {
 }
 
 impl Rounding {
+    /// How far the next row must be from two rows at `distance`, for the two to be duplicates.
+    ///
+    /// Accumulated rounding is wide enough to hold true neighbours on a long curve, so it asks for
+    /// more.
+    pub fn clearance(self, distance: f64) -> f64 {
+        match self {
+            Self::Stored => 100.0 * distance,
+            Self::Accumulated => 10_000.0 * distance,
+        }
+    }
+
+    /// Without coordinates, a typical distance stands in for their size.
+    pub fn of_distance(distance: f64, typical: f64) -> Option<Self> {
+        Self::of(std::iter::once((distance, typical)))
+    }
+
     /// From each coordinate's gap and size.
     pub(super) fn of(coordinates: impl Iterator<Item = (f64, f64)>) -> Option<Self> {
         let (mut is_stored, mut widest, mut largest) = (true, 0f64, 0f64);

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashMap;
+
 use super::Rounding;
 use super::metric::{ListedGaps, Metric};
 use super::values::Values;
@@ -70,6 +72,18 @@ impl<'a> Sparse<'a> {
     pub fn row(&self, i: usize) -> (&'a [u32], &'a [f64]) {
         let entries = self.offsets[i]..self.offsets[i + 1];
         (&self.columns[entries.clone()], &self.values[entries])
+    }
+
+    pub(super) fn count_varying_columns(&self, rows: &[usize]) -> usize {
+        // For each column: its first value, and how many rows hold that value.
+        let mut firsts: HashMap<u32, (f64, usize)> = HashMap::default();
+        for (columns, values) in rows.iter().map(|&row| self.row(row)) {
+            for (&column, &value) in columns.iter().zip(values) {
+                let (first, count) = firsts.entry(column).or_insert((value, 0));
+                *count += usize::from(*first == value);
+            }
+        }
+        firsts.values().filter(|&&(_, count)| count < rows.len()).count()
     }
 
     pub(super) fn distance_to(&self, i: usize, other: &Sparse, j: usize) -> f64 {

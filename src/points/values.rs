@@ -84,9 +84,11 @@ impl Values<'_> {
             _ if value.is_infinite() => "infinity".to_owned(),
             _ => format!("{value:e}, which is beyond the limit of {LARGEST:e},"),
         };
-        Err(Error::Invalid(format!(
-            "X contains {what} at row {row}, column {column} (counting from 0)"
-        )))
+        Err(Error::InvalidRow {
+            before: format!("X contains {what} at "),
+            row,
+            after: format!(", column {column} (counting from 0)"),
+        })
     }
 }
 

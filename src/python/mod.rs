@@ -1,45 +1,37 @@
 //! The extension module `intdim._core`. It converts, and computes nothing.
 
-mod baselines;
-mod call;
-mod fractal;
-mod geodesics;
+mod arrays;
+mod backend;
+mod candidates;
+mod context;
+mod estimators;
 mod geometry;
-mod groups;
-mod local;
-mod mind;
 mod neighbors;
-mod patches;
-mod persistence;
-mod space;
-mod tally;
+mod points;
 
 #[pyo3::pymodule(name = "_core")]
 mod extension {
     #[pymodule_export]
-    use super::baselines::{ball_sizes, subsample_edge_sums};
-    #[pymodule_export]
-    use super::fractal::{packing_sizes, sum_log_ratios};
-    #[pymodule_export]
-    use super::geodesics::{geodesic_distances, geodesic_forests};
-    #[pymodule_export]
-    use super::geometry::{angle_divergence, distance_divergence, find_outliers, find_twins};
-    #[pymodule_export]
-    use super::groups::{count_pairs, local_spectra, nearest_among};
-    #[pymodule_export]
-    use super::local::{abide_counts, shape_profiles, shape_statistics};
-    #[pymodule_export]
-    use super::mind::{
+    use super::candidates::{
         ball_statistics, danco_look_up, danco_simulate, danco_statistics, mind_kl, mind_ml,
     };
     #[pymodule_export]
-    use super::neighbors::{build_graph, distinct_rows, require_memory};
+    use super::context::{ThreadPool, available_cores, require_memory};
     #[pymodule_export]
-    use super::patches::{neighbors_at_ranks, patch_shapes};
+    use super::estimators::{
+        abide_counts, ball_sizes, log_tree_lengths, packing_sizes, shape_profiles,
+        shape_statistics, subsample_edge_sums, sum_log_ratios,
+    };
     #[pymodule_export]
-    use super::persistence::{log_tree_lengths, tree_ends};
+    use super::geometry::{
+        angle_divergence, count_pairs, distance_divergence, find_outliers, find_twins,
+        geodesic_distances, geodesic_forests, local_spectra, neighbors_at_ranks, patch_shapes,
+        tree_ends,
+    };
     #[pymodule_export]
-    use super::space::{check_space, pair_distances};
+    use super::neighbors::{
+        TopK, build_graph, distinct_in_lists, distinct_rows, nearest, rank_candidates,
+    };
     #[pymodule_export]
-    use super::tally::{merge_tallies, tally};
+    use super::points::Points;
 }

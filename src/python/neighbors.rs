@@ -1,70 +1,172 @@
 //! Bindings of [`crate::neighbors`].
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use pyo3::exceptions::PyValueError;
+use bytemuck::{cast_slice, pod_collect_to_vec};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
-use super::call::Job;
-use super::space::Space;
-use crate::memory;
+use super::arrays::{Floats, Indices, Lists, Vector, indices, lists};
+use super::backend::Method;
+use super::context::Context;
+use super::points::Points;
 use crate::neighbors::{
-    Backend, Bisection, Distinct, Division, Exclusion, Graph, Method, SearchOptions,
+    self, Block, Distinct, Exclusion, Fastest, Graph, Occurrences, SearchOptions, search,
 };
-use crate::simd::InstructionSet;
 
-type Indices<'py> = Bound<'py, PyArray1<usize>>;
-/// `rows`, `point_of_row`, `indices` and `distances`.
-type GraphArrays<'py> = (Indices<'py>, Indices<'py>, Indices<'py>, Bound<'py, PyArray1<f64>>);
+/// The row of each point, and the point of each row.
+type Numbering<'py> = (Vector<'py, isize>, Vector<'py, isize>);
+
+fn numbering(py: Python, distinct: Distinct) -> Numbering {
+    (indices(py, distinct.rows), indices(py, distinct.point_of_row))
+}
 
 #[pyfunction]
 pub fn build_graph<'py>(
-    py: Python<'py>,
-    space: Space,
-    k: usize,
+    points: &Bound<Points>,
+    needed: usize,
+    wanted: usize,
     window: usize,
-    method: &str,
-    alpha: f64,
-    job: Job,
-) -> PyResult<GraphArrays<'py>> {
-    let bisection = |division| Method::Approximate(Bisection { division, alpha });
-    let method = match method {
-        "exact" => Method::Exact(None),
-        "kd_tree" => Method::Exact(Some(Backend::KdTree)),
-        "blocked" => Method::Exact(Some(Backend::Blocked(InstructionSet::best()))),
-        "inverted" => Method::Exact(Some(Backend::Inverted)),
-        "scan" => Method::Exact(Some(Backend::Scan)),
-        "glue" => bisection(Division::Glue),
-        "overlap" => bisection(Division::Overlap),
-        _ => return Err(PyValueError::new_err(format!("unknown method {method:?}"))),
-    };
-    let options = SearchOptions { k, exclusion: Exclusion { window }, method };
-    let graph = space.run(py, &job, |points, control| Graph::build(points, &options, control))?;
-    Ok((
-        graph.distinct.rows.into_pyarray(py),
-        graph.distinct.point_of_row.into_pyarray(py),
-        graph.indices.into_pyarray(py),
-        graph.distances.into_pyarray(py),
-    ))
+    method: Method,
+    context: Context<'py>,
+) -> PyResult<(Lists<'py>, Numbering<'py>)> {
+    let (py, backend) = (context.py(), &*method.backend(points, points)?);
+    let options = SearchOptions { needed, wanted, exclusion: Exclusion { window }, backend };
+    let points = points.get().view();
+    let graph = context.run(|control| Graph::build(points, &options, control))?;
+    let shape = [graph.distinct.rows.len(), graph.n_neighbors()];
+    Ok((lists(py, graph.indices, graph.distances, shape)?, numbering(py, graph.distinct)))
 }
 
-/// `suspects` holds pairs of rows that may be rounded copies.
 #[pyfunction]
-#[pyo3(signature = (space, job, suspects=None))]
+pub fn nearest<'py>(
+    points: &Points,
+    queries: Indices,
+    rows: Indices,
+    k: usize,
+    window: usize,
+    context: Context<'py>,
+) -> PyResult<Lists<'py>> {
+    let (queries, rows) = (queries.values(), rows.values());
+    let [queries, rows] = [&queries, &rows].map(|members| Block::new(points.view(), members));
+    let exclusion = Exclusion { window };
+    let found = context.run(|control| search(queries, rows, k, exclusion, &Fastest, control))?;
+    lists(context.py(), found.rows, found.distances, [queries.len(), k])
+}
+
+#[pyfunction]
+pub fn rank_candidates<'py>(
+    query_rows: Indices,
+    rows: Indices,
+    distances: Floats,
+    k: usize,
+    window: usize,
+    context: Context<'py>,
+) -> PyResult<Lists<'py>> {
+    let (width, query_rows) = (rows.width(), query_rows.values());
+    let (rows, distances) = (rows.values(), distances.values());
+    let found = context.run(|_| {
+        let mut top = neighbors::TopK::new(query_rows.len(), k)?;
+        top.offer(&query_rows, (&rows, &distances, width), Exclusion { window });
+        Ok(top.lists)
+    })?;
+    lists(context.py(), found.rows, found.distances, [query_rows.len(), k])
+}
+
+#[pyfunction]
 pub fn distinct_rows<'py>(
-    py: Python<'py>,
-    space: Space,
-    job: Job,
-    suspects: Option<PyReadonlyArray1<usize>>,
-) -> PyResult<(Indices<'py>, Indices<'py>)> {
-    let suspects = suspects.as_ref().map_or(Ok(&[][..]), |pairs| pairs.as_slice())?;
-    let distinct = space.run(py, &job, |points, control| {
+    points: &Points,
+    suspects: Indices,
+    context: Context<'py>,
+) -> PyResult<Numbering<'py>> {
+    let (points, suspects) = (points.view(), suspects.values());
+    let distinct = context.run(|control| {
         let mut distinct = Distinct::find(points, control)?;
         distinct.merge_among(points, suspects.as_chunks().0, control).map(|()| distinct)
     })?;
-    Ok((distinct.rows.into_pyarray(py), distinct.point_of_row.into_pyarray(py)))
+    Ok(numbering(context.py(), distinct))
 }
 
 #[pyfunction]
-pub fn require_memory(n_bytes: f64, what: String) -> PyResult<()> {
-    Ok(memory::require(n_bytes, || what)?)
+pub fn distinct_in_lists<'py>(
+    rows: Indices,
+    distances: Floats,
+    context: Context<'py>,
+) -> PyResult<Numbering<'py>> {
+    let (k, rows, distances) = (rows.width(), rows.values(), distances.values());
+    let distinct = context.run(|_| Ok(Distinct::find_in_lists((&rows, &distances, k))))?;
+    Ok(numbering(context.py(), distinct))
+}
+
+/// [`neighbors::TopK`], for data that is seen a block at a time.
+#[pyclass(module = "intdim._core")]
+pub struct TopK(neighbors::TopK);
+
+#[pymethods]
+impl TopK {
+    #[new]
+    fn new(n_queries: usize, k: usize) -> PyResult<Self> {
+        Ok(Self(neighbors::TopK::new(n_queries, k)?))
+    }
+
+    /// A thinning of `t` looks at one distinct row in `2^t`. The fingerprint decides which, so the
+    /// choice does not depend on where the blocks are cut.
+    fn search(
+        &mut self,
+        queries: &Bound<Points>,
+        block: &Bound<Points>,
+        first_row: usize,
+        thinning: u32,
+        method: Method,
+        context: Context,
+    ) -> PyResult<()> {
+        let backend = &*method.backend(queries, block)?;
+        let (queries, block) = (queries.get().view(), block.get());
+        context.run(|control| {
+            let all = block.occurrences(control)?.iter().copied();
+            let distinct =
+                Vec::from_iter(all.filter(|each| each.fingerprint.leading_zeros() >= thinning));
+            self.0.search_block(queries, (block.view(), first_row), &distinct, backend, control)
+        })
+    }
+
+    fn merge(&mut self, later: &Self, context: Context) -> PyResult<()> {
+        context.run(|_| self.0.merge(later.0.clone()))
+    }
+
+    fn lists<'py>(&self, py: Python<'py>) -> PyResult<Lists<'py>> {
+        let found = self.0.lists.clone();
+        lists(py, found.rows, found.distances, self.__getnewargs__().into())
+    }
+
+    /// How often each listed row occurs, in the order of the rows.
+    fn counts<'py>(&self, py: Python<'py>) -> Vector<'py, isize> {
+        let mut listed = self.0.listed.clone();
+        listed.sort_unstable_by_key(|each| each.first_row);
+        indices(py, listed.iter().map(|each| each.count).collect())
+    }
+
+    // A cluster's workers send their lists to each other as pickles.
+    fn __getnewargs__(&self) -> (usize, usize) {
+        (self.0.lists.rows.len() / self.0.lists.k, self.0.lists.k)
+    }
+
+    fn __getstate__<'py>(&self, py: Python<'py>) -> [Bound<'py, PyBytes>; 3] {
+        let words =
+            |each: &Occurrences| [each.fingerprint, each.first_row as u64, each.count as u64];
+        let (lists, listed) = (&self.0.lists, Vec::from_iter(self.0.listed.iter().map(words)));
+        [cast_slice(&lists.rows), cast_slice(&lists.distances), cast_slice(&listed)]
+            .map(|bytes| PyBytes::new(py, bytes))
+    }
+
+    fn __setstate__(&mut self, state: [Bound<PyBytes>; 3]) {
+        let [rows, distances, listed] = state.each_ref().map(|part| part.as_bytes());
+        self.0.lists.rows = pod_collect_to_vec(rows);
+        self.0.lists.distances = pod_collect_to_vec(distances);
+        self.0.listed = (pod_collect_to_vec::<u8, [u64; 3]>(listed).into_iter())
+            .map(|[fingerprint, row, count]| Occurrences {
+                fingerprint,
+                first_row: row as usize,
+                count: count as usize,
+            })
+            .collect();
+    }
 }

@@ -4,7 +4,7 @@ from os import PathLike
 from typing import Any
 
 import intdim
-from intdim.benchmark._entrants import Estimators, by_name, refuse_repeated_names
+from intdim.benchmark._methods import Estimators, by_name, refuse_repeated_names
 from intdim.benchmark._problems import real_problems, synthetic_problems
 from intdim.benchmark._results import Results
 from intdim.benchmark._run import run

@@ -9,12 +9,12 @@ from typing import Any
 import joblib
 import numpy as np
 
-from intdim._graph.graph import NeighborGraph
-from intdim._graph.search import build_graph
-from intdim._runtime import Job
+from intdim._context import Context
+from intdim._search.graph import NeighborGraph
+from intdim._search.search import Search
 from intdim._version import __version__
 from intdim.benchmark._checkpoint import Checkpoint, Outcome
-from intdim.benchmark._entrants import Entrant, Estimators, by_name, refuse_repeated_names
+from intdim.benchmark._methods import Estimators, Method, by_name, refuse_repeated_names
 from intdim.benchmark._problems import Problem, synthetic_problems
 from intdim.benchmark._results import Results, Row
 from intdim.datasets import Dataset
@@ -45,12 +45,12 @@ def run(
     n_jobs : int, optional
         The threads of our estimators; all cores by default.
     """
-    entrants = [Entrant(name, method) for name, method in by_name(estimators).items()]
-    return run_entrants(entrants, datasets, checkpoint=checkpoint, n_jobs=n_jobs)
+    methods = [Method(name, each) for name, each in by_name(estimators).items()]
+    return run_methods(methods, datasets, checkpoint=checkpoint, n_jobs=n_jobs)
 
 
-def run_entrants(
-    entrants: list[Entrant],
+def run_methods(
+    methods: list[Method],
     datasets: Iterable[Problem | Dataset | str],
     *,
     checkpoint: str | PathLike[str] | None = None,
@@ -59,18 +59,18 @@ def run_entrants(
     is_single = isinstance(datasets, Problem | Dataset | str)
     problems = list(map(_as_problem, [datasets] if is_single else datasets))
     refuse_repeated_names([problem.name for problem in problems], "data sets")
-    if not entrants or not problems:
+    if not methods or not problems:
         raise ValueError("a benchmark needs at least one estimator and one data set")
     # A function's closure can change while it runs.
-    descriptions = {entrant: entrant.describe() for entrant in entrants}
-    n_fits = len(entrants) * sum(problem.replicates for problem in problems)
+    descriptions = {method: method.describe() for method in methods}
+    n_fits = len(methods) * sum(problem.replicates for problem in problems)
     rows: list[Row] = []
-    with Job(n_jobs, "Benchmark") as job, closing(Checkpoint(checkpoint)) as finished:
+    with Context(n_jobs, "Benchmark") as context, closing(Checkpoint(checkpoint)) as finished:
         for problem in problems:
             for replicate in range(problem.replicates):
-                for row in _score(descriptions, problem, replicate, finished, job.n_threads):
+                for row in _score(descriptions, problem, replicate, finished, context.n_threads):
                     rows.append(row)
-                    job.report(len(rows), n_fits)
+                    context.report(len(rows), n_fits)
     return Results(rows)
 
 
@@ -87,7 +87,7 @@ def _as_problem(dataset: Any) -> Problem:
 
 
 def _score(
-    descriptions: dict[Entrant, str],
+    descriptions: dict[Method, str],
     problem: Problem,
     replicate: int,
     finished: Checkpoint,
@@ -96,53 +96,54 @@ def _score(
     X = problem.draw(replicate)
     n_samples = X.n_points if isinstance(X, NeighborGraph) else np.shape(X)[0]
     fingerprint = joblib.hash((__version__, X, replicate))
-    keys = {entrant: f"{fingerprint} {joblib.hash(text)}" for entrant, text in descriptions.items()}
-    outcomes = {entrant: finished.get(key) for entrant, key in keys.items()}
+    keys = {method: f"{fingerprint} {joblib.hash(text)}" for method, text in descriptions.items()}
+    outcomes = {method: finished.get(key) for method, key in keys.items()}
     graphs = _share_searches(
-        [entrant for entrant, outcome in outcomes.items() if entrant.is_ours and not outcome],
+        [method for method, outcome in outcomes.items() if method.is_ours and not outcome],
         X,
         n_jobs,
     )
-    for entrant, outcome in outcomes.items():
+    for method, outcome in outcomes.items():
         if outcome is None:
-            graph, search_seconds = graphs.get(entrant, (None, 0.0))
+            graph, search_seconds = graphs.get(method, (None, 0.0))
             started = time.perf_counter()
             try:
-                estimate, failure = entrant.estimate(X, graph, replicate, n_jobs), ""
+                estimate, failure = method.estimate(X, graph, replicate, n_jobs), ""
             except Exception as error:
                 estimate, failure = None, f"{type(error).__name__}: {error}"
             outcome = Outcome(estimate, failure, time.perf_counter() - started, search_seconds)
-            finished.put(keys[entrant], outcome)
+            finished.put(keys[method], outcome)
         yield Row(
             problem.name,
-            entrant.name,
+            method.name,
             replicate,
             *problem.bounds,
             **outcome._asdict(),
             n_samples=n_samples,
             noise=problem.noise,
-            n_neighbors=entrant.n_neighbors,
+            n_neighbors=method.n_neighbors,
         )
 
 
 def _share_searches(
-    entrants: list[Entrant], X: Any, n_jobs: int
-) -> dict[Entrant, tuple[NeighborGraph, float]]:
-    """Each entrant's graph and its time. One whose search fails is left to report that itself."""
+    methods: list[Method], X: Any, n_jobs: int
+) -> dict[Method, tuple[NeighborGraph, float]]:
+    """Each method's graph and its time. One whose search fails is left to report that itself."""
     searches: dict[str, tuple[NeighborGraph, float]] = {}
     graphs = {}
-    for entrant in sorted(entrants, key=lambda entrant: -entrant.method.required_neighbors()):
-        estimator = entrant.method
+    for method in sorted(methods, key=lambda method: -method.estimator.required_neighbors()):
+        estimator = method.estimator
         if estimator.n_queries is not None:
             continue  # It asks for a sample, and draws its own.
         settings = {
             name: getattr(estimator, name) for name in ("metric", "period", "theiler", "method")
         }
         key = joblib.hash(settings)
-        with suppress(ValueError, TypeError, MemoryError), Job(n_jobs, "Neighbours") as job:
+        with suppress(ValueError, TypeError, MemoryError), Context(n_jobs, "Neighbours") as context:
             if key not in searches:
                 started = time.perf_counter()
-                graph = build_graph(X, estimator.required_neighbors(), job, **settings)
+                search, k = Search.of(**settings), estimator.required_neighbors()
+                graph = search.graph(search.read(X, context), k, k, context)
                 searches[key] = graph, time.perf_counter() - started
-            graphs[entrant] = searches[key]
+            graphs[method] = searches[key]
     return graphs

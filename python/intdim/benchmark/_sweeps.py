@@ -10,10 +10,10 @@ import numpy as np
 import intdim
 from intdim._parameters import integer, number
 from intdim._types import Floats
-from intdim.benchmark._entrants import Entrant, Estimators, by_name
+from intdim.benchmark._methods import Estimators, Method, by_name
 from intdim.benchmark._problems import Problem, made_problem
 from intdim.benchmark._results import Results
-from intdim.benchmark._run import run, run_entrants
+from intdim.benchmark._run import run, run_methods
 
 
 def sweep_neighbors(
@@ -40,13 +40,13 @@ def sweep_neighbors(
     ks = list(n_neighbors)
     for k in ks:
         integer(1)("n_neighbors", k)
-    entrants = [
-        Entrant(name, _at(method, int(k), name), int(k))
+    methods = [
+        Method(name, _at(method, int(k), name), int(k))
         for name, method in by_name(_at_single_k() if estimators is None else estimators).items()
         for k in dict.fromkeys(ks)
     ]
     problems = [made_problem(shape, n, replicates, dimension, f"{shape} N={n}") for n in n_samples]
-    return run_entrants(entrants, problems, **options)
+    return run_methods(methods, problems, **options)
 
 
 def _at_single_k() -> dict[str, Any]:

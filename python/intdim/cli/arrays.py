@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from intdim._input import containers
-from intdim._input.stored import npy_header
+from intdim._io import containers
+from intdim._io.stored import npy_header
 from intdim.cli.columns import unless_numeric
 
 

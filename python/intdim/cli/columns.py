@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from intdim._input.containers import INDEX_NAMES, NUMERIC_KINDS
+from intdim._io.containers import INDEX_NAMES, NUMERIC_KINDS
 from intdim._text import abridge
 from intdim._types import Floats
 

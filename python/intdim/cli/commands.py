@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 import intdim
-from intdim._input.metrics import is_sparse
-from intdim._input.stored import StoredRows, numbered_blocks
+from intdim._data.arrays import is_sparse
+from intdim._io.stored import StoredRows, numbered_blocks
 from intdim._parameters import one_of
 from intdim._text import abridge, csv_text
 from intdim.cli import files, saving

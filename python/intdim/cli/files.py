@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from intdim._input.metrics import is_sparse
-from intdim._input.stored import STREAMED, NotInBlocksError, is_folder, open_rows
+from intdim._data.arrays import is_sparse
+from intdim._io.stored import STREAMED, NotInBlocksError, is_folder, open_rows
 from intdim.cli import arrays, parquet, text
 from intdim.cli.columns import Column, Data, choose, finite_values, locate, unless_numeric
 

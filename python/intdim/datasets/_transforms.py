@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from intdim import _core
-from intdim._graph.search import neighbor_graph
-from intdim._input.arrays import as_floats, as_table
+from intdim._data.arrays import as_floats, as_table
 from intdim._parameters import as_seed, integer, number
+from intdim._search.search import neighbor_graph
 from intdim._types import AnyFloats, Floats, Seed
 
 

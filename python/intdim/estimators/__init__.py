@@ -1,1 +1,1 @@
-"""The estimator classes, by family. Families never import each other."""
+"""The estimator classes: a base, shared parts, and families that never import each other."""

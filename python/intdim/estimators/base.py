@@ -1,60 +1,34 @@
-"""What all estimators share: their declaration, their search parameters and `fit`."""
+"""What all estimators share: their search parameters, and `fit`."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, fields
-from enum import Enum
-from typing import Annotated, Any, ClassVar, TypeVar, get_args
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from intdim._graph.graph import NeighborGraph
-from intdim._graph.search import build_graph
-from intdim._input.metrics import METRICS
-from intdim._input.spaces import DenseSpace, SparseSpace
-from intdim._parameters import integer, one_of, optional
-from intdim._runtime import Job
+import intdim
+from intdim._context import Context
+from intdim._parameters import check_fields, integer, optional
+from intdim._search.cleaning import clean
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.search import Input, Search
+from intdim._search.ties import check_ties
+from intdim.estimators.traits import Needs, Sampling, Supply, Traits
 
 _Self = TypeVar("_Self", bound="Estimator")
 
-#: The largest candidate when neither the user nor the coordinates give one.
-DEFAULT_MAX_DIMENSION = 2000
+#: The parameter `max_dimension` of the estimators that have a cap.
+MaxDimension: TypeAlias = Annotated[int | None, optional(integer(1))]
 
 
-class Needs(Enum):
-    """What an estimator reads. Whatever gives one of these gives those above it too."""
+class UnsuitedError(ValueError):
+    """The input does not suit an estimator. The arguments are the reason, and those that suit."""
 
-    RANKS = "the order of the neighbours"
-    DISTANCES = "the distances to the neighbours"
-    ALL_PAIRS = "the distances between any rows (coordinates or a full distance matrix)"
-    POINTS = "dense coordinates without a period"
-
-    def is_met_by(self, graph: NeighborGraph) -> bool:
-        space = graph.space
-        return {
-            Needs.RANKS: True,
-            Needs.DISTANCES: graph.distances is not None,
-            Needs.ALL_PAIRS: space is not None,
-            Needs.POINTS: isinstance(space, DenseSpace) and space.period is None,
-        }[self]
-
-
-@dataclass(frozen=True)
-class Traits:
-    """An estimator's declaration, which the input checks, the tests and the docs read."""
-
-    needs: Needs
-    #: The work after the search, in N rows, D features, k neighbours and the dimension d.
-    cost: str
-    metrics: tuple[str, ...] = METRICS
-    #: Whether a sample of the neighbourhoods gives the same answer as all of them.
-    takes_sampled_queries: bool = False
-    #: The most distinct rows that it takes, if its cost calls for a limit.
-    most_points: int | None = None
-    #: Whether it costs many searches, so that `compare` runs it only when it is named.
-    is_slow: bool = False
+    def __str__(self) -> str:
+        reason, others = self.args
+        return f"{reason}. These work: {', '.join(others)}" if others else str(reason)
 
 
 @dataclass(repr=False, eq=False)
@@ -62,7 +36,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     """The base of all estimators.
 
     A subclass is a dataclass whose fields are its parameters, each annotated with its check. It
-    declares its `traits`, and implements `required_neighbors` and `_estimate`.
+    declares its `traits`, and implements `_estimate`.
 
     Parameters
     ----------
@@ -77,13 +51,13 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     dimension_ : float
         The estimate.
     n_duplicates_ : int
-        The number of rows that were set aside as copies of others: an estimate, with `n_queries`.
+        The number of rows that were set aside as duplicates: an estimate, with `n_queries`.
     """
 
     traits: ClassVar[Traits]
 
     _: KW_ONLY
-    metric: Annotated[str, one_of(*METRICS)] = "euclidean"
+    metric: str = "euclidean"
     period: Any = None
     theiler: int = 0
     method: str = "exact"
@@ -91,12 +65,12 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     n_jobs: int | None = None
 
     @abstractmethod
-    def required_neighbors(self) -> int:
-        """How many neighbours a search must find for this estimator."""
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        """Set the evidence, and return the dimension. Lists have just the required length."""
 
-    @abstractmethod
-    def _estimate(self, graph: NeighborGraph, job: Job) -> float:
-        """Set the evidence, and return the dimension. `graph` has just the required neighbours."""
+    def required_neighbors(self) -> int:
+        """How many neighbours a graph must have for this estimator."""
+        return int(getattr(self, "n_neighbors", 0))
 
     def fit(self: _Self, X: Any, y: Any = None) -> _Self:
         """Estimate the dimension of `X`: anything that `neighbor_graph` takes, or a graph.
@@ -104,138 +78,105 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         `y` is ignored.
         """
         self._forget_fit()
-        self._check_parameters()
-        self._check_metric(X.metric if isinstance(X, NeighborGraph) else self.metric)
-        self._check_sampling(X)
+        with Context(self.n_jobs, type(self).__name__) as context:
+            return self._fit(X, context)
+
+    def _fit(self: _Self, X: Any, context: Context) -> _Self:
+        check_fields(self)
+        name, traits, search = type(self).__name__, self._current_traits(), self._search_for(X)
+        data, k = self._read(X, search, context)
+        self._refuse_unsuited(data, search, context)
+
+        graph = search.graph(data, k, k, context).nearest(k)
+        neighborhoods = clean(graph, context)
+        if traits.compares_neighbors:
+            neighborhoods = neighborhoods.interleaved(context)
+        if traits.minds_ties:
+            check_ties(neighborhoods.distances, name)
+
         try:
-            with Job(self.n_jobs, type(self).__name__) as job:
-                self._check_size(X, job)
-                self._fit_graph(self._search(X, self.required_neighbors(), job), job)
-            names = list(getattr(X, "columns", ()))
-            if names and all(isinstance(name, str) for name in names):
-                self.feature_names_in_ = np.array(names, dtype=object)
+            dimension = float(self._estimate(neighborhoods, context))
+            if not 0 < dimension < math.inf:
+                raise ValueError(
+                    f"{name} finds no structure in this data: it computes {dimension:g}"
+                )
         except BaseException:
             self._forget_fit()
             raise
+        self._record(dimension, neighborhoods, X)
         return self
 
-    def _most_points(self) -> int | None:
-        return self.traits.most_points
+    def _current_traits(self) -> Traits:
+        """`traits`, unless a parameter chooses a variant that declares others."""
+        return self.traits
 
-    def _check_size(self, X: Any, job: Job) -> None:
-        """Refuse too many points before the search, which would itself take long."""
-        if (limit := self._most_points()) is None:
-            return
-        n_points = (X if isinstance(X, NeighborGraph) else self._search(X, 0, job)).n_points
-        if n_points > limit:
-            raise ValueError(
-                f"{type(self).__name__} takes at most {limit} distinct rows, because its cost "
-                f"grows with their square, but X has {n_points}: fit a random sample of them"
-            )
-
-    def _search(self, X: Any, k: int, job: Job) -> NeighborGraph:
-        return build_graph(
-            X,
-            k,
-            job,
-            metric=self.metric,
-            period=self.period,
-            theiler=self.theiler,
-            method=self.method,
-            n_queries=self._count_queries(X),
-            random_state=getattr(self, "random_state", 0),
+    def _search_for(self, X: Any) -> Search:
+        seed = getattr(self, "random_state", 0)
+        search = Search.of(
+            self.metric, self.period, self.theiler, self.method, None, self.n_queries, seed
         )
+        return search.sampled_if_large(X) if self.traits.sampling is Sampling.WHEN_LARGE else search
 
-    def _count_queries(self, X: Any) -> int | None:
-        """How many points to sample from X, or None for all."""
-        return self.n_queries
+    def _read(self, X: Any, search: Search, context: Context) -> tuple[Input, int]:
+        """The checked input, and the neighbours to take from it."""
+        return search.read(X, context), self.required_neighbors()
 
-    def _fit_graph(self, graph: NeighborGraph, job: Job) -> None:
-        name, needs = type(self).__name__, self.traits.needs
-        if not needs.is_met_by(graph):
-            other = self._suggest(lambda traits: traits.needs.is_met_by(graph))
-            kind = "sparse input" if isinstance(graph.space, SparseSpace) else "this input"
-            raise ValueError(f"{name} needs {needs.value}, which {kind} lacks{other}")
-        dimension = float(self._estimate(graph, job))
-        if not 0 < dimension < math.inf:
-            raise ValueError(f"{name} finds no structure in this data: it computes {dimension:g}")
+    def _refuse_unsuited(self, data: Input, search: Search, context: Context) -> None:
+        """Refuse before the search, which may take long."""
+        name, traits, supply = type(self).__name__, self._current_traits(), Supply.of(data)
+        if objection := traits.objection(supply):
+            classes = all_estimators().items()
+            others = [other for other, cls in classes if not cls.traits.objection(supply)]
+            raise UnsuitedError(f"{self._label()} {objection}", others)
+        if traits.most_points is not None:
+            n_points = search.graph(data, 0, 0, context).n_points
+            if n_points > traits.most_points:
+                raise ValueError(
+                    f"{name} takes at most {traits.most_points} distinct rows, because its cost "
+                    f"grows with their square, but X has {n_points}: fit a random sample of them"
+                )
+
+    def _label(self) -> str:
+        """The class's name, with the parameters if they change its traits."""
+        is_plain = self._current_traits() == self.traits
+        return type(self).__name__ if is_plain else " ".join(repr(self).split())
+
+    def _record(self, dimension: float, neighborhoods: Neighborhoods, X: Any) -> None:
         self.dimension_ = dimension
-        self.n_duplicates_ = graph.n_duplicates
-        if graph.space is not None:
-            self.n_features_in_ = getattr(graph.space, "n_features", graph.space.n_rows)
+        if self.traits.has_cap:
+            cap = self.max_dimension or neighborhoods.max_dimension
+            self.at_bound_: bool = getattr(self, "at_bound_", False) or bool(dimension >= cap)
+        self.n_duplicates_ = neighborhoods.graph.n_duplicates
+        self.n_outliers_ = neighborhoods.n_outliers
+        if neighborhoods.has_points:
+            self.n_features_in_ = neighborhoods.points.n_features
+        names = list(getattr(X, "columns", ()))
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
 
     def _forget_fit(self) -> None:
         """A fit that fails must not leave an older answer, or half of a new one."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
 
-    def _check_parameters(self) -> None:
-        for field in fields(self):
-            if hasattr(field.type, "__metadata__"):
-                get_args(field.type)[1](field.name, getattr(self, field.name))
-
-    def _check_metric(self, metric: str) -> None:
-        if metric not in self.traits.metrics:
-            raise ValueError(
-                f"{type(self).__name__} is wrong for the metric {metric!r}: it takes "
-                f"{', '.join(self.traits.metrics)}"
-                + self._suggest(lambda traits: metric in traits.metrics)
-            )
-
-    def _check_sampling(self, X: Any) -> None:
-        is_sampled = self.n_queries is not None or (isinstance(X, NeighborGraph) and X.sample)
-        if is_sampled and not self.traits.takes_sampled_queries:
-            raise ValueError(
-                f"{type(self).__name__} cannot use n_queries: it needs all points at once, and is "
-                "no average over single neighbourhoods"
-                + self._suggest(lambda traits: traits.takes_sampled_queries)
-            )
-
-    @staticmethod
-    def _suggest(suits: Callable[[Traits], bool]) -> str:
-        """The end of an error message, naming estimators whose traits suit the input."""
-        from intdim._registry import all_estimators  # the registry needs this module first
-
-        names = [name for name, cls in all_estimators().items() if suits(cls.traits)]
-        return f". These work: {', '.join(names)}" if names else ""
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = self.traits.needs is not Needs.POINTS
+        tags.input_tags.sparse = self._current_traits().needs is not Needs.POINTS
         tags.input_tags.pairwise = self.metric == "precomputed"
         return tags
 
 
-@dataclass(repr=False, eq=False)
-class CappedEstimator(Estimator):
-    """The base of estimators that search over candidate dimensions.
+def all_estimators() -> dict[str, type[Estimator]]:
+    """Every estimator class, by name.
 
-    Parameters
-    ----------
-    max_dimension : int, optional
-        The largest candidate. By default it is the number of columns that are not constant, or
-        2000 if there are no coordinates.
-
-    Attributes
-    ----------
-    at_bound_ : bool
-        Whether the estimate is the largest candidate, so that a larger one might fit better.
+    Examples
+    --------
+    >>> all_estimators()["FastDANCo"]().required_neighbors()
+    11
     """
-
-    _: KW_ONLY
-    max_dimension: Annotated[int | None, optional(integer(1))] = None
-
-    @abstractmethod
-    def _estimate_up_to(self, cap: int, graph: NeighborGraph, job: Job) -> float:
-        """`_estimate`, among dimensions up to `cap`."""
-
-    def _estimate(self, graph: NeighborGraph, job: Job) -> float:
-        if self.max_dimension is not None:
-            cap = int(self.max_dimension)
-        elif isinstance(graph.space, DenseSpace | SparseSpace):
-            cap = graph.space.count_varying_columns()
-        else:
-            cap = DEFAULT_MAX_DIMENSION
-        dimension = self._estimate_up_to(cap, graph, job)
-        self.at_bound_ = bool(dimension >= cap)
-        return dimension
+    classes = {name: getattr(intdim, name) for name in dir(intdim) if name[0].isupper()}
+    return {
+        name: cls
+        for name, cls in classes.items()
+        if issubclass(cls, Estimator) and cls is not Estimator
+    }

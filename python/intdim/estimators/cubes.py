@@ -5,20 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from intdim import _core
-from intdim._graph.graph import NeighborGraph
-from intdim._graph.search import build_graph
-from intdim._runtime import Job
+from intdim._context import Context
+from intdim._data.metric import EUCLIDEAN, METRICS, Metric
+from intdim._data.points import Points
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.search import Search
 
 
-def cube_graph(
-    shape: tuple[int, int], k: int, metric: str, rng: np.random.Generator, job: Job
-) -> NeighborGraph:
-    """The graph of a sample of the unit cube: under `metric` if that is a norm, else Euclidean."""
+def cube_neighborhoods(
+    shape: tuple[int, int], k: int, metric: Metric, rng: np.random.Generator, context: Context
+) -> Neighborhoods:
+    """Those of a sample of the unit cube: under `metric` if that is a norm, else Euclidean."""
     _core.require_memory(8.0 * shape[0] * shape[1], "a reference cube")
-    norm = metric if metric in ("manhattan", "chebyshev") else "euclidean"
-    return build_graph(
-        rng.random(shape), k, job.unreported(), metric=norm, period=None, theiler=0, method="exact"
-    )
+    norm, inner = METRICS[metric.name] if metric.can_wrap else EUCLIDEAN, context.unreported()
+    graph = Search(norm).graph(Points(rng.random(shape), norm, inner), k, k, inner)
+    return Neighborhoods(graph, np.zeros(graph.n_points, dtype=bool))
 
 
 def dimensions_up_to(cap: int) -> Iterator[int]:

@@ -1,56 +1,43 @@
-"""The base of estimators that look at a range of neighbour ranks."""
+"""For estimators that look at a range of ranks, from `min_neighbors` to `n_neighbors`."""
 
-from abc import abstractmethod
-from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from intdim._graph.graph import NeighborGraph
-from intdim._graph.neighborhoods import Neighborhoods
-from intdim._parameters import integer, optional
-from intdim._runtime import Job
-from intdim._types import Indices
-from intdim.estimators.base import Estimator
+from intdim._context import Context
+from intdim._parameters import Given, integer, optional
+from intdim._search.ties import TIE
+from intdim._types import Floats, Indices
+
+_FIRST_STEADY_RANK = 5
+
+#: The parameter `min_neighbors` of a method that fits a slope, which takes two ranks.
+MinNeighbors: TypeAlias = Annotated[
+    int | None, Given(lambda self: optional(integer(1, self.n_neighbors - 1)))
+]
 
 
-@dataclass(repr=False, eq=False)
-class RangeEstimator(Estimator):
-    """An estimator on the ranks k from `min_neighbors` to `n_neighbors`."""
+def ranks_between(first: int | None, last: int, span: int, lowest: int = 1) -> Indices:
+    """Each rank of the range. By default it starts at `last` over `span`."""
+    return np.arange(first or max(lowest, last // span), last + 1)
 
-    #: The lowest k at which the method is defined.
-    _lowest_rank: ClassVar[int] = 1
-    #: How many ranks the method needs: 2 if it fits a slope through them.
-    _fewest_ranks: ClassVar[int] = 1
-    #: `n_neighbors` over the default `min_neighbors`.
-    _default_span: ClassVar[int] = 2
 
-    n_neighbors: Annotated[int, integer(1)] = 20
-    _: KW_ONLY
-    min_neighbors: Annotated[int | None, optional(integer(1))] = None
-
-    def required_neighbors(self) -> int:
-        """The largest k."""
-        return self.n_neighbors
-
-    @abstractmethod
-    def _estimate_over(self, ranks: Indices, neighborhoods: Neighborhoods, job: Job) -> float:
-        """`_estimate`, given each k of the range."""
-
-    def _minds_ties(self) -> bool:
-        return True
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        integer(self._lowest_rank + self._fewest_ranks - 1)("n_neighbors", self.n_neighbors)
-        highest = self.n_neighbors - self._fewest_ranks + 1
-        optional(integer(self._lowest_rank, highest))("min_neighbors", self.min_neighbors)
-
-    def _estimate(self, graph: NeighborGraph, job: Job) -> float:
-        neighborhoods = Neighborhoods.of(graph)
-        if self._minds_ties():
-            neighborhoods.refuse_lattice(type(self).__name__)
-        self.n_outliers_ = neighborhoods.n_outliers
-        first = self.min_neighbors or max(self._lowest_rank, self.n_neighbors // self._default_span)
-        self.ranks_ = np.arange(first, self.n_neighbors + 1)
-        return self._estimate_over(self.ranks_, neighborhoods, job)
+def median_radii(distances: Floats, ranks: Indices, method: str, context: Context) -> Floats:
+    """The median distance to neighbour k for each of `ranks`, between which to fit a slope."""
+    medians = np.median(distances[:, ranks[0] - 1 : ranks[-1]], axis=0)
+    radii, steps = medians[ranks - ranks[0]], np.diff(np.log(medians))
+    # Among the first few neighbours, long steps are natural.
+    steps[: max(0, _FIRST_STEADY_RANK - ranks[0])] = 0
+    if steps.max(initial=0) > max(np.log(2), np.log(radii[-1] / radii[0]) / 2):
+        rank = ranks[0] + steps.argmax()
+        raise ValueError(
+            f"{method} has no one slope to fit: the distances jump after neighbour {rank}, "
+            f"as between clusters. Lower n_neighbors to under {rank}"
+        )
+    if radii[-1] <= radii[0] * (1 + TIE):
+        raise ValueError(
+            f"{method} has no slope to fit: neighbours {ranks[0]} to {ranks[-1]} are tied "
+            "in median distance. Raise n_neighbors, or use MLSVD"
+        )
+    # A median is the distance of some pair, which rounding must not push out of a count.
+    return np.asarray(radii * (1 + TIE))

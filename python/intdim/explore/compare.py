@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from sklearn.base import clone
 
-from intdim._graph.graph import NeighborGraph
-from intdim._parameters import one_of
-from intdim._registry import all_estimators
-from intdim._runtime import Job
-from intdim.estimators.base import Estimator
-from intdim.explore.search import widest_graph
+from intdim._context import Context
+from intdim._parameters import check_fields, one_of
+from intdim._search.graph import NeighborGraph
+from intdim._search.search import Search
+from intdim.estimators.base import Estimator, UnsuitedError, all_estimators
+from intdim.estimators.traits import Cost
 
 # Beyond this many points, a method that visits all pairs runs only if it is asked for.
 _MOST_POINTS_FOR_ALL_PAIRS = 50_000
@@ -63,8 +63,8 @@ class Comparison:
     def _repr_html_(self) -> str:
         rows = (
             "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
-            for place, row in enumerate(self._cells())
-            for tag in ["td" if place else "th"]
+            for index, row in enumerate(self._cells())
+            for tag in ["td" if index else "th"]
         )
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
@@ -114,8 +114,9 @@ def compare(
         raise ValueError("estimators is empty")
     wanted = max(estimator.required_neighbors() for estimator in chosen)
     started = time.perf_counter()
-    with Job(n_jobs, "Neighbours") as job:
-        graph = widest_graph(X, wanted, job, metric=metric, period=period, theiler=theiler)
+    with Context(n_jobs, "Neighbours") as context:
+        search = Search.of(metric, period, theiler)
+        graph = search.graph(search.read(X, context), min(wanted, 1), wanted, context)
     search_seconds = time.perf_counter() - started
     entries = (_run(item, graph, n_jobs, is_named=estimators is not None) for item in chosen)
     return Comparison(tuple(entries), search_seconds)
@@ -126,7 +127,7 @@ def _as_estimator(item: str | Estimator) -> Estimator:
         classes = all_estimators()
         one_of(*classes)("an estimator", item)
         return classes[item]()
-    item._check_parameters()
+    check_fields(item)
     copy: Estimator = clone(item)
     return copy
 
@@ -135,9 +136,11 @@ def _run(
     estimator: Estimator, graph: NeighborGraph, n_jobs: int | None, *, is_named: bool
 ) -> Entry:
     name = " ".join(repr(estimator).split()).removesuffix("()")
-    if estimator.traits.is_slow and not is_named:
+    if estimator.traits.cost is Cost.MANY_SEARCHES and not is_named:
         return Entry(name, None, 0.0, "it is slow: name it to run it")
-    has_many_pairs = "N^2" in estimator.traits.cost and graph.n_points > _MOST_POINTS_FOR_ALL_PAIRS
+    has_many_pairs = (
+        estimator.traits.cost is Cost.ALL_PAIRS and graph.n_points > _MOST_POINTS_FOR_ALL_PAIRS
+    )
     if has_many_pairs and not is_named:
         return Entry(
             name, None, 0.0, f"it may visit all pairs of {graph.n_points} points: name it to run it"
@@ -149,14 +152,18 @@ def _run(
     try:
         dimension = estimator.fit(graph).dimension_
         note = _caution(estimator, graph)
-    except (ValueError, MemoryError) as error:
+    except UnsuitedError as error:
         # The table itself shows which others work.
-        dimension, note = None, str(error).partition(". These work")[0]
+        dimension, note = None, error.args[0]
+    except (ValueError, MemoryError) as error:
+        dimension, note = None, str(error)
     return Entry(name, dimension, time.perf_counter() - started, note)
 
 
 def _caution(fit: Estimator, graph: NeighborGraph) -> str:
     if getattr(fit, "at_bound_", False):
         return "at its largest candidate"
-    share = fit.required_neighbors() / graph.n_points
-    return f"not local: each neighbourhood holds {share:.0%} of the data" * (share > 1 / 3)
+    fraction = fit.required_neighbors() / graph.n_points
+    if fraction > 1 / 3:
+        return f"not local: each neighbourhood holds {fraction:.0%} of the data"
+    return ""

@@ -6,14 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from intdim._graph.neighborhoods import Neighborhoods
-from intdim._graph.search import build_graph
-from intdim._input.spaces import DenseSpace, SparseSpace
+from intdim._context import Context
 from intdim._parameters import integer
-from intdim._runtime import Job
+from intdim._search.cleaning import clean
+from intdim._search.neighborhoods import DEFAULT_MAX_DIMENSION, Neighborhoods
+from intdim._search.search import Search
+from intdim._search.ties import check_ties
 from intdim._tables import balls
 from intdim._types import Floats
-from intdim.estimators.base import DEFAULT_MAX_DIMENSION, Needs
+from intdim.estimators.traits import Needs, Supply, Traits
 
 
 def local_dimension(
@@ -61,16 +62,13 @@ def local_dimension(
     """
     integer(4, 100)("n_neighbors", n_neighbors)
     integer(1, 1000)("smoothing", smoothing)
-    with Job(n_jobs, "Local dimension") as job:
-        graph = build_graph(
-            X, n_neighbors + 1, job, metric=metric, period=period, theiler=theiler, method="exact"
-        )
-    if not Needs.DISTANCES.is_met_by(graph):
-        raise ValueError(f"local_dimension needs {Needs.DISTANCES.value}, which this input lacks")
-    if graph.sample is not None:
-        raise ValueError("local_dimension needs every point's neighbours: search without n_queries")
-    neighborhoods = Neighborhoods.of(graph)
-    neighborhoods.refuse_lattice("local_dimension")
+    search, k = Search.of(metric, period, theiler), n_neighbors + 1
+    with Context(n_jobs, "Local dimension") as context:
+        data = search.read(X, context)
+        if objection := Traits(Needs.DISTANCES).objection(Supply.of(data)):
+            raise ValueError(f"local_dimension {objection}")
+        neighborhoods = clean(search.graph(data, k, k, context).nearest(k), context)
+    check_ties(neighborhoods.distances, "local_dimension")
 
     links = _links(neighborhoods)
     degrees = links.sum(axis=1)
@@ -85,9 +83,9 @@ def local_dimension(
     for size in np.unique(part_sizes):
         has_size = part_sizes == size
         values[has_size] = _correct(values[has_size], size, n_neighbors)
-    if isinstance(graph.space, DenseSpace | SparseSpace):
-        values = np.minimum(values, graph.space.count_varying_columns())
-    return neighborhoods.for_each_row(values)
+    for_lists = np.zeros(neighborhoods.graph.n_points)
+    for_lists[neighborhoods.used] = np.minimum(values, neighborhoods.max_dimension)
+    return neighborhoods.for_each_row(for_lists)
 
 
 def _links(neighborhoods: Neighborhoods) -> Any:
@@ -95,7 +93,7 @@ def _links(neighborhoods: Neighborhoods) -> Any:
     n_kept, k = neighborhoods.indices.shape
     entries = (np.ones(n_kept * k), neighborhoods.indices.ravel(), np.arange(n_kept + 1) * k)
     links = csr_array(entries, shape=(n_kept, neighborhoods.graph.n_points))
-    links = links[:, np.flatnonzero(neighborhoods.is_kept)]
+    links = links[:, neighborhoods.used]
     return links + links.T
 
 

@@ -7,14 +7,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.special import ndtri
 
-from intdim import _core
-from intdim._graph.neighborhoods import Neighborhoods
+from intdim._context import Context
 from intdim._parameters import as_seed, integer, one_of
-from intdim._runtime import Job
+from intdim._search.cleaning import clean
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.search import Search
+from intdim._search.ties import check_ties
 from intdim._types import Floats, Indices, Seed
-from intdim.estimators.base import Needs
-from intdim.estimators.tails.gride import fit_ratios
-from intdim.explore.search import widest_graph
+from intdim.estimators.distances.ratio_likelihood import fit_ratios
+from intdim.estimators.traits import Needs, Sampling, Supply, Traits
 
 #: A rank or a subsample's size, its scale, its dimension, and the standard error.
 _Step: TypeAlias = tuple[int, float, float, float]
@@ -100,48 +101,45 @@ def scale_curve(
     one_of("rank", "subsampling")("by", by)
     integer(2)("n_neighbors", n_neighbors)
     seed = as_seed(random_state)
-    needs = Needs.DISTANCES if by == "rank" else Needs.ALL_PAIRS
-    wanted = n_neighbors if by == "rank" else _NEIGHBORS_TO_JUDGE
-    with Job(n_jobs, "Scale curve") as job:
-        graph = widest_graph(X, wanted, job, metric=metric, period=period, theiler=theiler)
-        if not needs.is_met_by(graph):
-            raise ValueError(f"a scale curve by {by} needs {needs.value}, which this input lacks")
-        if by == "subsampling" and graph.sample is not None:
-            raise ValueError('a graph that was searched with n_queries serves only by="rank"')
-        neighborhoods = Neighborhoods.of(graph.nearest(max(2, min(wanted, graph.n_neighbors))))
-        neighborhoods.refuse_lattice("The scale curve")
-        steps = _by_rank(neighborhoods) if by == "rank" else _by_parts(neighborhoods, seed, job)
+    search, is_by_rank = Search.of(metric, period, theiler), by == "rank"
+    traits = (
+        Traits(Needs.DISTANCES, sampling=Sampling.ON_REQUEST)
+        if is_by_rank
+        else Traits(Needs.ALL_PAIRS)
+    )
+    wanted = n_neighbors if is_by_rank else _NEIGHBORS_TO_JUDGE
+    with Context(n_jobs, "Scale curve") as context:
+        data = search.read(X, context)
+        if objection := traits.objection(Supply.of(data)):
+            raise ValueError(f"a scale curve by {by} {objection}")
+        graph = search.graph(data, 2, wanted, context)
+        neighborhoods = clean(graph.nearest(max(2, min(wanted, graph.n_neighbors))), context)
+        check_ties(neighborhoods.distances, "The scale curve")
+        steps = _by_rank(neighborhoods) if is_by_rank else _by_parts(neighborhoods, seed, context)
         sizes, scales, dimensions, errors = map(np.array, zip(*steps, strict=True))
     spread = np.exp(_BAND * errors / dimensions)
     return ScaleCurve(by, sizes, scales, dimensions, dimensions / spread, dimensions * spread)
 
 
 def _by_rank(neighborhoods: Neighborhoods) -> Iterator[_Step]:
-    points, width = np.flatnonzero(neighborhoods.is_kept), neighborhoods.graph.n_neighbors
+    points, width = neighborhoods.used, neighborhoods.n_neighbors
     inners = np.unique(np.round(2 ** np.arange(0, np.log2(width), 0.5)).astype(int))
     for rank in 2 * inners[2 * inners <= width]:
         yield rank, *_measure(points, neighborhoods.indices, neighborhoods.distances, rank)
 
 
-def _by_parts(neighborhoods: Neighborhoods, seed: int, job: Job) -> Iterator[_Step]:
-    graph, rng = neighborhoods.graph, np.random.default_rng(seed)
-    assert graph.space is not None
-    rows = neighborhoods.rows
-    size = len(rows)
-    yield size, *_measure(rows, graph.rows[neighborhoods.indices], neighborhoods.distances, 2)
+def _by_parts(neighborhoods: Neighborhoods, seed: int, context: Context) -> Iterator[_Step]:
+    points, rng = neighborhoods.used, np.random.default_rng(seed)
+    size = len(points)
+    yield size, *_measure(points, neighborhoods.indices, neighborhoods.distances, 2)
     while (size := size // 2) >= _SMALLEST_PART:
-        shape = (min(len(rows) // size, _MOST_PARTS), size)
-        parts = np.sort(rng.choice(rows, shape, replace=False))
-        lists = (
-            _core.nearest_among(graph.space, part, part, 2, graph.theiler, job)
-            for part in parts.view(np.uintp)
-        )
-        neighbors, distances = (
-            np.concatenate(arrays).reshape(-1, 2) for arrays in zip(*lists, strict=True)
-        )
+        shape = (min(len(points) // size, _MOST_PARTS), size)
+        parts = np.sort(rng.choice(points, shape, replace=False))
+        lists = (neighborhoods.search(part, part, 2, context) for part in parts)
+        neighbors, distances = map(np.concatenate, zip(*lists, strict=True))
         if not np.isfinite(distances).all():  # The Theiler window leaves too few neighbours.
             return
-        yield size, *_measure(parts.ravel(), neighbors.view(np.intp), distances, 2)
+        yield size, *_measure(parts.ravel(), neighbors, distances, 2)
 
 
 def _measure(

@@ -8,14 +8,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 import intdim
-from intdim._input.arrays import as_table
-from intdim._input.metrics import is_sparse
+from intdim._data.arrays import as_table, is_sparse
 from intdim.plot._canvas import GUIDE, axes, draw_dots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from intdim._estimate import Estimate
+    from intdim._auto.result import Estimate
     from intdim.explore.compare import Comparison
     from intdim.explore.scale import ScaleCurve
 

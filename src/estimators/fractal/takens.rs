@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::error::ensure;
 use crate::exec::Control;
-use crate::neighbors::{Block, Exclusion, Tally, tally_pairs};
+use crate::neighbors::{Block, Exclusion, PairSummary, summarize_pairs};
 
 /// Logarithms are summed as multiples of its inverse, since sums of integers have no order.
 const FIXED_POINT: f64 = (1u64 << 48) as f64;
@@ -17,7 +17,7 @@ pub fn log_ratios(
 ) -> Result<(usize, f64)> {
     ensure!(cutoff > 0.0 && cutoff.is_finite(), "the cut-off must be positive and finite");
     let empty = LogRatios { cutoff, count: 0, sum: 0 };
-    let total = tally_pairs(block, cutoff, exclusion, &empty, control)?;
+    let total = summarize_pairs(block, cutoff, exclusion, &empty, control)?;
     Ok((total.count, total.sum as f64 / FIXED_POINT))
 }
 
@@ -28,7 +28,7 @@ struct LogRatios {
     sum: u128,
 }
 
-impl Tally for LogRatios {
+impl PairSummary for LogRatios {
     #[inline]
     fn add(&mut self, distance: f64) {
         self.count += 1;

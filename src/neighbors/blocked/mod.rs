@@ -31,10 +31,10 @@ use self::sketch::Sketcher;
 pub(super) use self::sketch::resolution;
 use self::tree::{LEAF, Subtree, Tree};
 use self::walk::Walk;
-pub(super) use self::within::tally_pairs;
+pub(super) use self::within::summarize_pairs;
 use super::NeighborLists;
+use super::backend::{Backend, Task};
 use super::lists::List;
-use super::search::Task;
 use crate::points::{Dense, Metric, Points};
 use crate::simd::InstructionSet;
 use crate::{Error, Result};
@@ -50,36 +50,45 @@ pub(super) fn suits(dense: &Dense) -> bool {
     }
 }
 
-pub(super) fn search(
-    task: &Task,
-    instructions: InstructionSet,
-    lists: &mut NeighborLists,
-) -> Result<()> {
-    let (queries, rows) = match (task.queries.points, task.rows.points) {
-        (Points::Dense(queries), Points::Dense(rows)) if rows.metric() != Metric::Hamming => {
-            (queries, rows)
-        }
-        _ => return Err(Error::Invalid("the blocked search needs dense data and a norm".into())),
-    };
-    let k = lists.k;
-    let sketcher = Sketcher::fit(rows, task.rows.members, task.queries.len(), k, task.control)?;
-    let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
-    let other_tree = (!task.queries.is(&task.rows))
-        .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
-        .transpose()?;
-    let query_tree = other_tree.as_ref().unwrap_or(&row_tree);
+/// Blocks of integer dot products, for dense data under a norm.
+#[derive(Clone, Copy, Debug)]
+pub struct Blocked(pub InstructionSet);
 
-    let context = Context { task, k, sketcher: &sketcher, query_tree, row_tree: &row_tree };
-    let mut lists = lists.lists_in(&query_tree.members);
-    let is_mutual =
-        other_tree.is_none() && mutual_pays(&context, instructions, &mut lists, rows.n_features())?;
-    // Tasks of one packet leave no thread idle at the end.
-    lists.par_chunks_mut(LEAF).enumerate().with_max_len(1).try_for_each(|(packet, lists)| {
-        let scope = if is_mutual { row_tree.part_of(packet) } else { row_tree.root() };
-        search_packet(&context, instructions, packet, scope, lists)?;
-        task.control.advance(if is_mutual { 0 } else { lists.len() })
-    })?;
-    if is_mutual { mutual::across_parts(&context, instructions, lists) } else { Ok(()) }
+impl Backend for Blocked {
+    fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
+        let instructions = self.0;
+        let (queries, rows) = match (task.queries.points, task.rows.points) {
+            (Points::Dense(queries), Points::Dense(rows)) if rows.metric() != Metric::Hamming => {
+                (queries, rows)
+            }
+            _ => {
+                return Err(Error::Invalid(
+                    "the blocked search needs dense data and a norm".into(),
+                ));
+            }
+        };
+        let k = lists.k;
+        let sketcher = Sketcher::fit(rows, task.rows.members, task.queries.len(), k, task.control)?;
+        let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
+        let other_tree = (!task.queries.is(&task.rows))
+            .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
+            .transpose()?;
+        let query_tree = other_tree.as_ref().unwrap_or(&row_tree);
+
+        let context = Context { task, k, sketcher: &sketcher, query_tree, row_tree: &row_tree };
+        let mut lists = lists.lists_in(&query_tree.members);
+        let is_mutual = other_tree.is_none()
+            && mutual_pays(&context, instructions, &mut lists, rows.n_features())?;
+        // Tasks of one packet leave no thread idle at the end.
+        lists.par_chunks_mut(LEAF).enumerate().with_max_len(1).try_for_each(
+            |(packet, lists)| {
+                let scope = if is_mutual { row_tree.part_of(packet) } else { row_tree.root() };
+                search_packet(&context, instructions, packet, scope, lists)?;
+                task.control.advance(if is_mutual { 0 } else { lists.len() })
+            },
+        )?;
+        if is_mutual { mutual::across_parts(&context, instructions, lists) } else { Ok(()) }
+    }
 }
 
 /// Fills the lists of one packet from a subtree. Returns the share of the pairs that it scored.

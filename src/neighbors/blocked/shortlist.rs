@@ -8,8 +8,8 @@ use super::select::bound_on_kth;
 use super::sketch::{NO_LIMIT, Sketcher};
 use super::tree::{LEAF, Tree};
 use super::walk::{Candidates, Collector};
+use crate::neighbors::backend::Task;
 use crate::neighbors::lists::List;
-use crate::neighbors::search::Task;
 use crate::simd::{LANES, Simd};
 
 /// What the shortlists of a search share.

@@ -6,22 +6,25 @@ use super::sketch::Sketcher;
 use super::tree::{LEAF, Tree};
 use super::walk::{Candidates, Collector, Walk};
 use crate::Result;
-use crate::neighbors::within::{BATCH, Pairs, Tally};
+use crate::neighbors::within::{BATCH, PairSummary, Pairs};
 use crate::points::Dense;
 use crate::simd::{InstructionSet, LANES, Simd};
 
 /// The sketch is planned as for a search of this many neighbours.
 const TYPICAL_NEIGHBORS: usize = 20;
 
-pub(in crate::neighbors) fn tally_pairs<T: Tally>(pairs: &Pairs<T>, dense: &Dense) -> Result<T> {
+pub(in crate::neighbors) fn summarize_pairs<T: PairSummary>(
+    pairs: &Pairs<T>,
+    dense: &Dense,
+) -> Result<T> {
     let (block, control) = (&pairs.task.rows, pairs.task.control);
     let sketcher = Sketcher::fit(dense, block.members, block.len(), TYPICAL_NEIGHBORS, control)?;
     let tree = &Tree::build(&sketcher, dense, block, control)?;
     let limit = sketcher.limit_for_distance(pairs.radius);
-    pairs.in_parallel(block.len().div_ceil(LEAF), |packet, tally| {
-        let tally = &RefCell::new(tally);
+    pairs.in_parallel(block.len().div_ceil(LEAF), |packet, summary| {
+        let summary = &RefCell::new(summary);
         let mut balls: Vec<Ball<T>> = (packet * LEAF..block.len().min((packet + 1) * LEAF))
-            .map(|slot| Ball { pairs, tree, tally, slot, limit, waiting: Vec::new() })
+            .map(|slot| Ball { pairs, tree, summary, slot, limit, waiting: Vec::new() })
             .collect();
         InstructionSet::best().run(Walk::new(tree.leaf(packet), tree, &mut balls, control))?;
         control.advance(balls.len())
@@ -32,23 +35,23 @@ pub(in crate::neighbors) fn tally_pairs<T: Tally>(pairs: &Pairs<T>, dense: &Dens
 struct Ball<'a, 'b, T> {
     pairs: &'a Pairs<'a, T>,
     tree: &'a Tree,
-    tally: &'a RefCell<&'b mut T>,
+    summary: &'a RefCell<&'b mut T>,
     slot: usize,
     limit: i32,
     /// The positions of the rows that wait for their true distance.
     waiting: Vec<usize>,
 }
 
-impl<T: Tally> Ball<'_, '_, T> {
+impl<T: PairSummary> Ball<'_, '_, T> {
     #[inline(never)]
     fn settle(&mut self) {
         let query = self.tree.positions[self.slot];
-        self.pairs.measure(query, &self.waiting, &mut self.tally.borrow_mut());
+        self.pairs.measure(query, &self.waiting, &mut self.summary.borrow_mut());
         self.waiting.clear();
     }
 }
 
-impl<T: Tally> Collector for Ball<'_, '_, T> {
+impl<T: PairSummary> Collector for Ball<'_, '_, T> {
     #[inline(always)]
     fn limit(&self) -> i32 {
         self.limit

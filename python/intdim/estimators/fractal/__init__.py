@@ -1,1 +1,1 @@
-"""Estimators of how coverings of the data grow as their scale shrinks."""
+"""Estimators on how counts of pairs, boxes or centres grow with the scale."""

@@ -6,14 +6,13 @@ from typing import Annotated
 import numpy as np
 from scipy.special import digamma
 
-from intdim._graph.graph import NeighborGraph
-from intdim._graph.neighborhoods import Neighborhoods
-from intdim._input.metrics import LINEAR_METRICS
+from intdim._context import Context
 from intdim._parameters import as_seed, integer
-from intdim._runtime import Job
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._threads import linear_algebra
 from intdim._types import Floats, Indices, Seed
-from intdim.estimators.base import Estimator, Needs, Traits
-from intdim.estimators.cloud import center
+from intdim.estimators.base import Estimator
+from intdim.estimators.traits import Needs, Traits
 
 _STEP = 2 ** (-1 / 4)
 _FEWEST_POINTS_PER_BOX = 3
@@ -77,31 +76,25 @@ class InformationDimension(Estimator):
     1.6
     """
 
-    traits = Traits(Needs.POINTS, cost="N D min(N, D) + N log N", metrics=LINEAR_METRICS)
+    traits = Traits(Needs.POINTS, assumes_round=True)
 
     n_neighbors: Annotated[int, integer(2)] = 10
     _: KW_ONLY
     n_shifts: Annotated[int, integer(1, 1000)] = 5
     random_state: Seed = 0
 
-    def required_neighbors(self) -> int:
-        """Enough to tell outliers, which would stretch the grid."""
-        return self.n_neighbors
-
-    def _estimate(self, graph: NeighborGraph, job: Job) -> float:
-        neighborhoods = Neighborhoods.of(graph)
-        neighborhoods.refuse_lattice(type(self).__name__)
-        self.n_outliers_ = neighborhoods.n_outliers
-        with job.single_blas_thread():
-            points = _in_unit_box(graph.points[neighborhoods.is_kept])
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        points = linear_algebra(_in_unit_box, centered.offsets, work=centered.work)
         rows = neighborhoods.rows
         seed = as_seed(self.random_state)
 
-        n_boxes, entropies = [1], [_entropy(np.zeros_like(rows), rows, graph.theiler)]
+        n_boxes, entropies = [1], [_entropy(np.zeros_like(rows), rows, neighborhoods.theiler)]
         for step in range(1, _MOST_STEPS):
+            context.report(n_boxes[-1] * _FEWEST_POINTS_PER_BOX, len(points))
             boxes = self._cover(points, _STEP**step, np.random.default_rng([seed, step]))
             n_boxes.append(boxes.max() + 1)
-            entropies.append(_entropy(boxes, rows, graph.theiler))
+            entropies.append(_entropy(boxes, rows, neighborhoods.theiler))
             if n_boxes[-1] * _FEWEST_POINTS_PER_BOX >= len(points):
                 break
         coarse = np.flatnonzero(np.array(n_boxes) * _SPAN <= n_boxes[-1])
@@ -138,9 +131,9 @@ def _has_plateau(entropies: Floats) -> bool:
     return bool(slopes.min() < _PLATEAU * slopes.max())
 
 
-def _in_unit_box(points: Floats) -> Floats:
+def _in_unit_box(offsets: Floats) -> Floats:
     """Coordinates on the principal axes, from 0 to at most 1."""
-    directions, deviations, _ = np.linalg.svd(center(points), full_matrices=False)
+    directions, deviations, _ = np.linalg.svd(offsets, full_matrices=False)
     # An axis has no sign of its own, and the grid must not depend on the one that it got.
     scores = directions * np.copysign(deviations, directions[0])
     scores -= scores.min(axis=0)

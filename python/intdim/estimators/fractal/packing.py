@@ -6,16 +6,17 @@ from typing import Annotated
 import numpy as np
 
 from intdim import _core
-from intdim._graph.neighborhoods import Neighborhoods
+from intdim._context import Context
 from intdim._parameters import as_seed, integer
-from intdim._runtime import Job
-from intdim._types import Indices, Seed
-from intdim.estimators.base import Needs, Traits
-from intdim.estimators.ranges import RangeEstimator
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Seed
+from intdim.estimators.base import Estimator
+from intdim.estimators.ranges import MinNeighbors, median_radii, ranks_between
+from intdim.estimators.traits import Cost, Needs, Traits
 
 
 @dataclass(repr=False, eq=False)
-class PackingNumbers(RangeEstimator):
+class PackingNumbers(Estimator):
     """Kégl's estimate of the capacity dimension, from greedy packings at two radii.
 
     A packing visits the points in a random order, and takes each that is over r from all those
@@ -64,25 +65,22 @@ class PackingNumbers(RangeEstimator):
     2
     """
 
-    traits = Traits(Needs.ALL_PAIRS, cost="N^2 D at most", most_points=50_000, is_slow=True)
-    _fewest_ranks = 2
-    _default_span = 5
+    traits = Traits(Needs.ALL_PAIRS, cost=Cost.MANY_SEARCHES, most_points=50_000)
 
-    n_neighbors: Annotated[int, integer(1)] = 100
+    n_neighbors: Annotated[int, integer(2)] = 100
     _: KW_ONLY
+    min_neighbors: MinNeighbors = None
     n_repeats: Annotated[int, integer(1, 10_000)] = 10
     random_state: Seed = 0
 
-    def _estimate_over(self, ranks: Indices, neighborhoods: Neighborhoods, job: Job) -> float:
-        graph = neighborhoods.graph
-        assert graph.space is not None
-        self.ranks_ = ranks[[0, -1]]
-        self.radii_ = neighborhoods.median_radii(self.ranks_, type(self).__name__)
-        rows = neighborhoods.rows.view(np.uintp)
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        self.ranks_ = ranks_between(self.min_neighbors, self.n_neighbors, span=5)[[0, -1]]
+        self.radii_ = median_radii(neighborhoods.distances, self.ranks_, "PackingNumbers", context)
+        points, rows = neighborhoods.points, neighborhoods.rows
         rng = np.random.default_rng(as_seed(self.random_state))
         self.sizes_ = np.array(
             [
-                _core.packing_sizes(graph.space, rng.permutation(rows), self.radii_.tolist(), job)
+                _core.packing_sizes(points, rng.permutation(rows), self.radii_, context)
                 for _ in range(self.n_repeats)
             ]
         )

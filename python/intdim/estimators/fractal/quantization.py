@@ -6,13 +6,13 @@ from typing import Annotated
 import numpy as np
 from sklearn.cluster import KMeans
 
-from intdim._graph.graph import NeighborGraph
-from intdim._input.metrics import LINEAR_METRICS
+from intdim._context import Context
 from intdim._parameters import as_seed, integer, optional
-from intdim._runtime import Job
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._threads import linear_algebra
 from intdim._types import Seed
-from intdim.estimators.base import Estimator, Needs, Traits
-from intdim.estimators.cloud import Cloud
+from intdim.estimators.base import Estimator
+from intdim.estimators.traits import Cost, Needs, Traits
 
 _POINTS_PER_CELL = 25
 _MOST_CELLS_BY_DEFAULT = 256
@@ -67,20 +67,15 @@ class Quantization(Estimator):
     3
     """
 
-    traits = Traits(Needs.POINTS, cost="N D centres", metrics=LINEAR_METRICS, is_slow=True)
+    traits = Traits(Needs.POINTS, cost=Cost.MANY_SEARCHES, assumes_round=True, minds_ties=False)
 
     _: KW_ONLY
     n_centers: Annotated[int | None, optional(integer(2))] = None
     random_state: Seed = 0
 
-    def required_neighbors(self) -> int:
-        """None."""
-        return 0
-
-    def _estimate(self, graph: NeighborGraph, job: Job) -> float:
-        cloud = Cloud.of(graph, job)
-        n_points = len(cloud.rows)
-        self.n_outliers_ = cloud.n_outliers
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        n_points = len(centered.offsets)
         default = min(max(2, n_points // _POINTS_PER_CELL), _MOST_CELLS_BY_DEFAULT)
         largest = self.n_centers or default
         if largest >= n_points:
@@ -88,11 +83,13 @@ class Quantization(Estimator):
         sizes = np.geomspace(max(1, largest / _SPAN), largest, _N_CODEBOOKS)
         self.sizes_ = np.unique(sizes.round().astype(int))
         seed = as_seed(self.random_state) % 2**32
-        with job.single_library_thread():
-            squares = [
-                KMeans(k, random_state=seed).fit(cloud.offsets).inertia_ for k in self.sizes_
-            ]
-        self.errors_ = np.sqrt(np.array(squares) / np.square(cloud.offsets).sum())
+        squares = []
+        for k in self.sizes_:
+            squares.append(
+                linear_algebra(KMeans(k, random_state=seed).fit, centered.offsets).inertia_
+            )
+            context.report(len(squares), len(self.sizes_))
+        self.errors_ = np.sqrt(np.array(squares) / np.square(centered.offsets).sum())
         falls = -np.diff(np.log(self.errors_))
         at = int(falls.argmax())
         few, many = self.sizes_[at : at + 2]

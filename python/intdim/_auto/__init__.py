@@ -1,0 +1,1 @@
+"""`estimate`: it measures the data, and small networks weigh the evidence."""

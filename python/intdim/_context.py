@@ -1,0 +1,84 @@
+"""What one call of the package carries along: its threads, its progress and its warnings."""
+
+import copy
+import math
+import sys
+import time
+import warnings
+from types import TracebackType
+from typing import Any
+
+from intdim import _core
+from intdim._errors import DataWarning
+from intdim._threads import count_threads
+
+_SECONDS_BEFORE_BAR = 2.0
+
+
+class Context:
+    """The state of one computation. Open it in a ``with`` block, in the function that users call.
+
+    The core runs in `pool`, and calls `report` while it works.
+    """
+
+    def __init__(self, n_jobs: int | None = None, label: str = "") -> None:
+        self.n_threads = count_threads(n_jobs)
+        self.pool = _core.ThreadPool(self.n_threads)
+        self._label = label
+        self._started = time.monotonic()
+        self._bar: Any = None
+        self._warnings: list[str] = []
+
+    def __enter__(self) -> "Context":
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        if error is None:
+            for message in self.take_warnings():
+                warnings.warn(message, DataWarning, stacklevel=3)
+
+    def unreported(self) -> "Context":
+        """The same context, for inner work whose progress the caller reports itself."""
+        inner = copy.copy(self)
+        inner._started = math.inf
+        return inner
+
+    def report(self, done: int, total: int) -> None:
+        """Show progress once the work has taken a while, on a terminal or in a notebook."""
+        if time.monotonic() - self._started < _SECONDS_BEFORE_BAR:
+            return
+        if self._bar is None:
+            self._bar = _open_bar(self._label)
+        self._bar.total = max(total, 1)
+        self._bar.update(done - self._bar.n)
+
+    def warn(self, message: str) -> None:
+        """Record a doubt about the data. It becomes a `DataWarning`, unless a result takes it."""
+        if message not in self._warnings:
+            self._warnings.append(message)
+
+    def take_warnings(self) -> list[str]:
+        """The doubts so far, for a result that shows them itself."""
+        taken, self._warnings[:] = self._warnings.copy(), []
+        return taken
+
+
+def _open_bar(label: str) -> Any:
+    from tqdm import tqdm
+
+    # A notebook's stream is no terminal, but it redraws a line as one does.
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return tqdm(
+        desc=label,
+        disable=False if in_notebook else None,
+        leave=False,
+        miniters=0,
+        bar_format="{l_bar}{bar}| {remaining} left",
+    )

@@ -1,0 +1,1 @@
+"""What users bring, checked and turned into the points that the core holds."""

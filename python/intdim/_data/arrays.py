@@ -1,0 +1,131 @@
+"""Arrays, lists, data frames, tensors and sparse matrices, as floats in the order of their rows."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from intdim import _core
+from intdim._errors import RowError
+from intdim._types import AnyFloats
+
+
+def is_sparse(X: Any) -> bool:
+    # Nobody can hold a sparse matrix unless SciPy's module is loaded.
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(X))
+
+
+def as_sparse_rows(X: Any) -> Any:
+    """A float64 copy of a sparse `X` in compressed rows, with no zeros and ascending columns."""
+    from scipy.sparse import csr_array
+
+    if X.ndim != 2 or not 0 < X.shape[1] < 2**32:
+        raise ValueError(
+            f"sparse X needs two axes and 1 to 2^32 columns, but its shape is {X.shape}"
+        )
+    given = csr_array(X)
+    parts = (as_floats(given.data, writable=True), given.indices.copy(), given.indptr.copy())
+    rows = csr_array(parts, shape=given.shape)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return rows
+
+
+def as_table(X: Any, *, writable: bool = False) -> AnyFloats:
+    """`X` as a matrix with a row for each sample. See `as_floats`."""
+    table = as_floats(X, writable=writable)
+    if table.shape == (0,):
+        return table.reshape(0, 1)
+    if table.ndim != 2:
+        advice = {
+            0: f"It is a {type(X).__name__}",
+            1: "Reshape your data with X.reshape(-1, 1) if it has one feature, or use "
+            "intdim.datasets.delay_embed if it is a time series",
+        }.get(table.ndim, "Flatten each sample with X.reshape(len(X), -1)")
+        raise ValueError(f"X must have two axes, but its shape is {table.shape}. {advice}")
+    if table.shape[1] == 0:
+        raise ValueError(
+            f"X has 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
+        )
+    return table
+
+
+def as_floats(X: Any, *, writable: bool = False) -> AnyFloats:
+    """`X` as float32 if that holds its values exactly, and as float64 otherwise.
+
+    There is no copy if `X` is already such an array. With `writable`, the result is always a
+    float64 copy. Missing values become NaN.
+    """
+    if hasattr(X, "columns"):
+        return _stack_columns(X)
+    array = _as_numbers(_as_array(X), "X")
+    fits_float32 = np.can_cast(array.dtype, np.float32) and not writable
+    dtype = np.dtype(np.float32 if fits_float32 else np.float64)
+    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned and not writable:
+        return array
+    _require_copy(array.shape, dtype)
+    return np.array(array, dtype=dtype, order="C")
+
+
+def _as_array(X: Any) -> NDArray[Any]:
+    if isinstance(X, str | os.PathLike):
+        raise ValueError(f"X is text, not numbers. If it names a file, pass open_rows({str(X)!r})")
+    if hasattr(X, "detach"):  # PyTorch hands NumPy neither gradients nor bfloat16.
+        X = X.detach()
+        X = X.float() if X.is_floating_point() and X.element_size() < 4 else X
+    if isinstance(X, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(X), np.nan, X.data)
+    if not isinstance(X, np.ndarray) and isinstance(getattr(X, "dtype", None), np.dtype):
+        _require_copy(np.nan_to_num(np.shape(X)).astype(int).tolist(), X.dtype)  # it may be on disk
+    try:
+        return np.asarray(X)
+    except ValueError as error:
+        raise ValueError(f"X is not a rectangular array: {error}") from error
+
+
+def _as_numbers(array: NDArray[Any], name: str) -> NDArray[Any]:
+    if array.dtype.kind == "f" or np.can_cast(array.dtype, np.float64):
+        return array
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: split {name} into real and imaginary parts")
+    if array.dtype.kind != "O":
+        kind = "text" if array.dtype.kind in "SUT" else f"values of type {array.dtype}"
+        raise ValueError(f"{name} holds {kind}, but only numbers can be used")
+    numbers = np.empty(array.shape)
+    for index, value in np.ndenumerate(array):
+        row, column = (index or (0,))[0], "".join(f", column {i}" for i in index[1:])
+        # float() would read "007", but text is far more often a label than a measurement.
+        if isinstance(value, str | bytes):
+            raise RowError(f"{name} holds text, not a number: {value!r} at ", row, column)
+        if isinstance(value, list | np.ndarray):
+            raise ValueError(f"{name} holds a vector in each cell: join them with np.stack")
+        try:
+            numbers[index] = np.nan if value is None else float(value)
+        except TypeError as error:
+            raise TypeError(f"{name} holds {value!r} at row {row}{column}: {error}") from error
+    return numbers
+
+
+def _stack_columns(frame: Any) -> AnyFloats:
+    """Convert column by column, since a frame's own conversion can turn dates into numbers."""
+    names = getattr(frame, "column_names", frame.columns)
+    columns: Iterable[tuple[Any, Any]] = (
+        frame.items() if hasattr(frame, "items") else ((name, frame[name]) for name in names)
+    )
+    _require_copy(frame.shape, np.dtype(np.float64))
+    table = np.empty(frame.shape)
+    for position, (name, column) in enumerate(columns):
+        values = _as_numbers(np.asarray(column), f"column {name!r}")
+        if values.ndim != 1:
+            raise ValueError(f"column {name!r} holds vectors: pass that column alone, as an array")
+        table[:, position] = values
+    return table
+
+
+def _require_copy(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    n_bytes = float(np.prod(shape, dtype=float)) * dtype.itemsize
+    _core.require_memory(n_bytes, f"a {dtype} copy of X, of shape {tuple(shape)},")

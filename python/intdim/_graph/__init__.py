@@ -1,1 +1,0 @@
-"""The neighbour graph: its type, its search, and graphs from elsewhere."""

@@ -1,1 +1,0 @@
-"""What users bring, checked and turned into the arrays that the core reads."""

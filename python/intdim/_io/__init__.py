@@ -1,0 +1,1 @@
+"""Rows in files: their formats, and reading them a block at a time."""

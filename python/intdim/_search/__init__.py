@@ -1,0 +1,1 @@
+"""From points to neighbourhoods: the back ends, the graph, and which rows count."""

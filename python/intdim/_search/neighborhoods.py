@@ -1,0 +1,229 @@
+"""All that an estimator gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from intdim import _core
+from intdim._context import Context
+from intdim._data.centered import CenteredData
+from intdim._data.metric import METRICS, Metric
+from intdim._data.points import Points
+from intdim._search.graph import NeighborGraph
+from intdim._types import Floats, Indices, Mask
+
+_Self = TypeVar("_Self", bound="Neighborhoods")
+_T = TypeVar("_T", bound=np.generic)
+
+#: The largest candidate when neither the user nor the coordinates give one.
+DEFAULT_MAX_DIMENSION = 2000
+# A thinner series would make neighbourhoods too large a part of the whole.
+_FEWEST_ROWS_PER_NEIGHBOR = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Neighborhoods:
+    """The lists of the points that count, and the measurements that reach beyond those lists.
+
+    Everything is numbered as the points of `graph` are. `locate` turns such numbers into the rows
+    of `points`, for the core. `intdim._search.cleaning` decides which points count.
+    """
+
+    graph: NeighborGraph
+    #: For each point that has a list.
+    is_outlier: Mask
+
+    @cached_property
+    def used(self) -> Indices:
+        """The points that count, in ascending order."""
+        return np.flatnonzero(~self.is_outlier)
+
+    @cached_property
+    def indices(self) -> Indices:
+        """The neighbours of each point that counts, the nearest first."""
+        return self.of_used(self.graph.indices)
+
+    @cached_property
+    def distances(self) -> Floats:
+        """The distances to those neighbours."""
+        assert self.graph.distances is not None, "the traits must ask for distances"
+        return self.of_used(self.graph.distances)
+
+    @property
+    def points(self) -> Points:
+        assert self.graph._points is not None, "the traits must ask for points"
+        return self.graph._points
+
+    @property
+    def has_distances(self) -> bool:
+        return self.graph.distances is not None
+
+    @property
+    def has_points(self) -> bool:
+        return self.graph._points is not None
+
+    @property
+    def metric(self) -> Metric:
+        return self.points.metric if self.has_points else METRICS[self.graph.metric]
+
+    @property
+    def theiler(self) -> int:
+        return self.graph.theiler
+
+    @property
+    def n_neighbors(self) -> int:
+        return self.graph.n_neighbors
+
+    @property
+    def n_outliers(self) -> int:
+        return int(self.is_outlier.sum())
+
+    @property
+    def n_points(self) -> int:
+        """The size of the whole data without its outliers, which calibration must match."""
+        return self.graph.n_points - self.n_outliers
+
+    @property
+    def n_queries(self) -> int | None:
+        """The size of the sample, if this is one. It is only for reports."""
+        return None
+
+    @property
+    def rows(self) -> Indices:
+        """The row of X that each point that counts is."""
+        return self.graph.rows[self.used]
+
+    @cached_property
+    def n_varying_columns(self) -> int | None:
+        """None if there are no coordinates."""
+        if not self.has_points:
+            return None
+        return self.points.count_varying_columns(self.graph._positions)
+
+    @property
+    def max_dimension(self) -> int:
+        """The largest dimension that the data can have."""
+        return self.n_varying_columns or DEFAULT_MAX_DIMENSION
+
+    @property
+    def coordinates(self) -> Any:
+        """Those of the points that count."""
+        return self.of_used(self.graph.points)
+
+    @cached_property
+    def centered(self) -> CenteredData:
+        return CenteredData.of(self.coordinates)
+
+    @property
+    def sides(self) -> tuple[Points, Indices, Floats]:
+        """The neighbourhoods as the core's measurements of their shapes take them."""
+        return self.points, self.locate(self.indices), self.distances
+
+    def nearest(self: _Self, k: int) -> _Self:
+        """The same points, with their first `k` neighbours."""
+        return self if k == self.n_neighbors else replace(self, graph=self.graph.nearest(k))
+
+    def with_outliers(self: _Self) -> _Self:
+        """Every list, for a value for each row, or for a walk along the graph."""
+        return replace(self, is_outlier=np.zeros_like(self.is_outlier)) if self.n_outliers else self
+
+    def of_used(self, values: NDArray[_T]) -> NDArray[_T]:
+        """From a value for each list, those of the points that count."""
+        return values if len(self.used) == values.shape[0] else values[self.used]
+
+    def for_each_row(self, values: Floats) -> Floats:
+        """Spread a value for each list over the rows of X, or over the sampled queries.
+
+        An outlier gets the value of its nearest neighbour that is none, or the median if all are.
+        """
+        for_points = np.full(len(self.graph.rows), np.median(self.of_used(values)))
+        for_points[self.used] = self.of_used(values)
+        lists = self.graph.indices[self.is_outlier]
+        donors = lists[np.arange(len(lists)), np.isin(lists, self.used).argmax(axis=1)]
+        for_points[np.flatnonzero(self.is_outlier)] = for_points[donors]
+        return for_points[self.graph.point_of_row]
+
+    def locate(self, points: Indices) -> Indices:
+        """The rows of `self.points` that hold some points."""
+        is_identity = len(self.graph.point_of_row) == len(self.graph.rows)
+        return points if is_identity else self.graph.rows[points]
+
+    def search(
+        self, queries: Indices, among: Indices, k: int, context: Context
+    ) -> tuple[Indices, Floats]:
+        """Each query's `k` nearest. A list that runs short ends in infinite distances."""
+        rows = self.locate(queries), self.locate(among)
+        found, distances = _core.nearest(self.points, *rows, k, self.theiler, context)
+        return self.graph.point_of_row[found], distances
+
+    def count_pairs(self, radii: Floats, context: Context) -> tuple[Indices, Floats]:
+        """For each radius h: the pairs with r <= h, and their sum of ``1 - (r / h)^2``."""
+        return _core.count_pairs(self.points, self.locate(self.used), radii, self.theiler, context)
+
+    def spectra(self, groups: Indices, context: Context) -> Floats:
+        """The standard deviations along each group's principal axes, the largest first."""
+        return _core.local_spectra(self.points, self.locate(groups), context)
+
+    def interleaved(self: _Self, context: Context) -> _Self:
+        """With a Theiler window, search each series of every s-th point by itself.
+
+        In a smooth series a point's neighbours follow each other in time, however wide the window
+        is. The stride s is ``theiler + 1`` if the series is long enough for that.
+        """
+        k, n_points = self.n_neighbors, self.graph.n_points
+        stride = min(self.theiler + 1, n_points // (_FEWEST_ROWS_PER_NEIGHBOR * k))
+        if stride < 2:
+            return self
+        if self.n_queries is not None:
+            raise ValueError(
+                "with theiler, this method searches all rows again: leave out n_queries"
+            )
+        indices, distances = np.empty((n_points, k), dtype=np.intp), np.empty((n_points, k))
+        for phase in range(stride):
+            series = np.arange(phase, n_points, stride)
+            indices[series], distances[series] = self.search(series, series, k, context)
+        if np.isinf(distances).any():
+            raise ValueError(
+                f"theiler={self.theiler} is too wide for {k} neighbours among {n_points} rows"
+            )
+        return replace(self, graph=replace(self.graph, indices=indices, distances=distances))
+
+    # A sample does each of the following in another way.
+
+    def outer_radii(self, context: Context) -> Floats:
+        """The radius of a neighbourhood around each list's last neighbour."""
+        return self.with_outliers().distances[:, -1].take(self.graph.indices[:, -1])
+
+    def nearby_lists(self, context: Context) -> Indices:
+        """For each list, some points nearby that have lists too."""
+        return self.graph.indices
+
+    def draw(self, size: int, rng: np.random.Generator) -> Indices:
+        """Up to `size` points that count, in random order."""
+        return rng.choice(self.used, min(size, len(self.used)), replace=False)
+
+    def highest_rank(self, centers: Indices) -> int:
+        """The highest rank that `at_ranks` can find for all of `centers`."""
+        rows, own = self.rows, self.graph.rows[centers]
+        starts = np.searchsorted(rows, own - self.theiler)
+        stops = np.searchsorted(rows, own + self.theiler, side="right")
+        return len(rows) - int((stops - starts).max())
+
+    def at_ranks(
+        self, centers: Indices, rank_sets: Sequence[Indices], context: Context
+    ) -> list[tuple[Indices, Floats]]:
+        """For each set of ranks, the rows of X there and their distances. Ranks count from 1."""
+        ranks = np.unique(np.concatenate(rank_sets))
+        rows, distances = _core.neighbors_at_ranks(
+            self.points, self.locate(centers), self.rows, ranks - 1, self.theiler, context
+        )
+        columns = (np.searchsorted(ranks, wanted) for wanted in rank_sets)
+        return [(rows[:, each], distances[:, each]) for each in columns]
+
+    def fetch(self, groups: list[Indices], context: Context) -> tuple[Points, list[Indices]]:
+        """Points that hold some groups of rows of X, and where they hold each group."""
+        return self.points, groups

@@ -1,0 +1,95 @@
+"""Neighbourhoods of sampled queries, whose neighbours have no lists of their own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intdim import _core
+from intdim._context import Context
+from intdim._data.points import Points
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.sampled import SampledGraph, Sampler
+from intdim._types import Floats, Indices
+
+#: Ranks up to this one are exact. A thinned list is read in the upper half of so many entries.
+_EXACT_RANKS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class SampledNeighborhoods(Neighborhoods):
+    graph: SampledGraph
+
+    @property
+    def n_queries(self) -> int:
+        return self.graph.n_queries
+
+    @property
+    def _sampler(self) -> Sampler:
+        if self.graph._sampler is None:
+            raise ValueError("a sampled graph loses X when it is pickled: pass X itself")
+        return self.graph._sampler
+
+    def locate(self, points: Indices) -> Indices:
+        return self.graph._positions[points]
+
+    def search(
+        self, queries: Indices, among: Indices, k: int, context: Context
+    ) -> tuple[Indices, Floats]:
+        # The fetched rows are not consecutive, so they know no Theiler window.
+        rows = self.locate(queries), self.locate(among)
+        found, distances = _core.nearest(self.points, *rows, k, 0, context)
+        point_at = np.zeros(self.points.n_rows, dtype=np.intp)
+        point_at[self.locate(among)] = among
+        return point_at[found], distances
+
+    def outer_radii(self, context: Context) -> Floats:
+        # The other neighbours show how far apart the rows lie there.
+        neighbors = self.locate(self.graph.indices)
+        return np.asarray(self.points.distances(neighbors[:, -1:], neighbors, context).max(axis=1))
+
+    def nearby_lists(self, context: Context) -> Indices:
+        queries = np.arange(self.n_queries)
+        return self.search(queries, queries, min(self.n_neighbors, len(queries) - 1), context)[0]
+
+    def draw(self, size: int, rng: np.random.Generator) -> Indices:
+        # The queries are in random order already.
+        return self.used[:size]
+
+    def highest_rank(self, centers: Indices) -> int:
+        # Thinned lists may end before the farthest rows.
+        return self.n_points // 2 - self.theiler
+
+    def at_ranks(
+        self, centers: Indices, rank_sets: Sequence[Indices], context: Context
+    ) -> list[tuple[Indices, Floats]]:
+        """It takes one more pass, although no list can hold a million neighbours.
+
+        Neighbour r among all rows is about as far as neighbour r / 2^t among one row in 2^t, and
+        short lists for every t cost little more than one.
+        """
+        own = self.graph.rows[centers]
+        queries = Points(self.points.values[self.locate(centers)], self.metric, context)
+        thinning_of = [max(0, int(np.ceil(np.log2(r.max() / _EXACT_RANKS)))) for r in rank_sets]
+        thinnings = tuple(sorted(set(thinning_of) - {0}))
+        exact, thinned = self._sampler.search(queries, _EXACT_RANKS, context, thinnings)
+
+        lists = {0: (exact.neighbors, exact.distances)}
+        for thinning, top in zip(thinnings, thinned, strict=True):
+            rows, distances = top.lists()
+            # Whatever is nearer than the first neighbour is the query or a duplicate of it.
+            rows[distances < exact.distances[:, :1]] = -1
+            lists[thinning] = _core.rank_candidates(
+                own, rows, distances, rows.shape[1], self.theiler, context
+            )
+        found = []
+        for ranks, thinning in zip(rank_sets, thinning_of, strict=True):
+            rows, distances = lists[thinning]
+            columns = np.minimum((ranks - 1) >> thinning, (rows >= 0).sum(axis=1).min() - 1)
+            found.append((rows[:, columns], distances[:, columns]))
+        return found
+
+    def fetch(self, groups: list[Indices], context: Context) -> tuple[Points, list[Indices]]:
+        rows = np.unique(np.concatenate([group.ravel() for group in groups]))
+        points = self._sampler.source.fetch(rows, context)
+        return points, [np.searchsorted(rows, group) for group in groups]

@@ -1,0 +1,178 @@
+"""Building the graph of a data set."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from intdim import _core
+from intdim._context import Context
+from intdim._data.arrays import is_sparse
+from intdim._data.metric import EUCLIDEAN, PRECOMPUTED, Metric
+from intdim._data.points import Points
+from intdim._data.reading import read_points
+from intdim._io.source import Source
+from intdim._parameters import as_seed, integer, optional
+from intdim._search.backends import FASTEST, Method, as_method, is_approximate
+from intdim._search.graph import NeighborGraph
+from intdim._search.sampled import FEWEST_QUERIES, SampledGraph, Sampler
+from intdim._types import Seed
+
+#: What a search starts from: points in memory, points that are read in blocks, or a finished graph.
+Input: TypeAlias = Points | Source | NeighborGraph
+
+#: A whole graph takes some seconds at so many rows, or at so many rows squared times features.
+_MOST_ROWS, _MOST_WORK = 500_000, 1e12
+_DEFAULT_QUERIES = 2000
+
+
+def neighbor_graph(
+    X: Any,
+    n_neighbors: int = 10,
+    *,
+    metric: str = "euclidean",
+    period: Any = None,
+    theiler: int = 0,
+    method: str = "exact",
+    alpha: float | None = None,
+    n_queries: int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+) -> NeighborGraph:
+    """Find the nearest neighbours of each distinct row.
+
+    Unless `method` is approximate, the result is what a naive float64 search finds, with ties
+    going to the lower row. It is the same for every thread count and processor.
+
+    Parameters
+    ----------
+    X : array, list, data frame, CPU tensor or SciPy sparse matrix
+        A row for each sample. It is never changed.
+    n_neighbors : int
+        The neighbours to find for each point, not counting the point itself.
+    metric : str
+        ``"euclidean"``, ``"manhattan"``, ``"chebyshev"``, ``"hamming"``, or ``"cosine"``, which
+        is the Euclidean distance between the normalised rows. With ``"precomputed"``, X is a
+        square or condensed distance matrix, or a sparse neighbour graph.
+    period : float or sequence, optional
+        The length after which columns wrap around, as angles and simulation boxes do. A sequence
+        has an entry for each column: None where it does not wrap.
+    theiler : int
+        For a time series: rows up to this many steps apart are not neighbours.
+    method : str
+        ``"exact"`` chooses the fastest of the exact back ends ``"kd_tree"``, ``"blocked"``,
+        ``"inverted"`` and ``"scan"``. ``"glue"`` and ``"overlap"`` are approximate: Chen, Fang and
+        Saad's recursive Lanczos bisection, for dense data.
+    alpha : float, optional
+        For the approximate methods: the share of the rows, up to 0.5, that is searched from both
+        sides of each cut. More finds more of the true neighbours, and takes longer. The default
+        is 0.3 for glue and 0.15 for overlap.
+    n_queries : int, optional
+        Find the neighbours of about so many random points only, each among all the rows. X is then
+        read a block at a time, so it may also be memory-mapped, an HDF5, Zarr or Dask array, or the
+        result of `open_rows`.
+    random_state : int, Generator or None
+        The seed that draws those points.
+    n_jobs : int, optional
+        The number of threads. None and -1 mean all cores, -2 all but one.
+
+    Examples
+    --------
+    >>> graph = neighbor_graph([[0.0], [1.0], [1.0], [3.0]], n_neighbors=1)
+    >>> graph.rows.tolist(), graph.indices.tolist(), graph.distances.tolist()
+    ([0, 1, 3], [[1], [0], [1]], [[1.0], [1.0], [2.0]])
+    """
+    integer(1)("n_neighbors", n_neighbors)
+    search = Search.of(metric, period, theiler, method, alpha, n_queries, random_state)
+    with Context(n_jobs, "Neighbours") as context:
+        graph = search.graph(search.read(X, context), n_neighbors, n_neighbors, context)
+        return graph.nearest(n_neighbors)
+
+
+@dataclass(frozen=True)
+class Search:
+    """The settings of a search. Every graph in the package comes from one."""
+
+    metric: Metric = EUCLIDEAN
+    theiler: int = 0
+    method: Method = FASTEST
+    n_queries: int | None = None
+    random_state: Seed = 0
+
+    @classmethod
+    def of(
+        cls,
+        metric: str,
+        period: Any,
+        theiler: int,
+        method: Any = "exact",
+        alpha: float | None = None,
+        n_queries: int | None = None,
+        random_state: Seed = 0,
+    ) -> "Search":
+        """Check the settings as users give them."""
+        integer(0)("theiler", theiler)
+        optional(integer(FEWEST_QUERIES))("n_queries", n_queries)
+        measure, backend = Metric.named(metric, period), as_method(method, alpha)
+        return cls(measure, int(theiler), backend, n_queries, random_state)
+
+    def sampled_if_large(self, X: Any) -> "Search":
+        """Sample where a whole graph would be slow. Only the shape decides, not where X lies."""
+        shape: Any = getattr(X, "shape", ())
+        can_sample = self.method == FASTEST and not self.metric.is_precomputed and len(shape) == 2
+        if self.n_queries is not None or not can_sample:
+            return self
+        n_rows, width = float(shape[0]), X.nnz / max(1, shape[0]) if is_sparse(X) else shape[1]
+        is_costly = n_rows > 10 * _DEFAULT_QUERIES and n_rows**2 * width > _MOST_WORK
+        return (
+            replace(self, n_queries=_DEFAULT_QUERIES) if is_costly or n_rows > _MOST_ROWS else self
+        )
+
+    def read(self, X: Any, context: Context) -> Input:
+        """Convert and check `X`, once."""
+        if self.metric.is_precomputed and is_sparse(X):
+            X = NeighborGraph._from_sparse(X, context)
+        if isinstance(X, NeighborGraph):
+            self._refuse_conflicts(X)
+            return X
+        if self.n_queries is None:
+            return read_points(X, self.metric, context)
+        if self.metric.is_precomputed or is_approximate(self.method):
+            raise ValueError("n_queries needs coordinates and an exact method")
+        return Source.of(X, self.metric)
+
+    def graph(self, data: Input, needed: int, wanted: int, context: Context) -> NeighborGraph:
+        """The graph of `wanted` neighbours, or of as few as `needed` if the rows are too few.
+
+        With none, it only sets duplicates aside. A graph that is given keeps all that it has.
+        """
+        if isinstance(data, NeighborGraph):
+            return data
+        if isinstance(data, Source):
+            assert self.n_queries is not None
+            sampler, seed = Sampler(data, self.theiler, self.method), as_seed(self.random_state)
+            return sampler.graph(needed, wanted, int(self.n_queries), seed, context)
+        lists, numbering = _core.build_graph(
+            data, needed, wanted, self.theiler, self.method, context
+        )
+        return NeighborGraph(*lists, *numbering, data.metric.name, self.theiler, _points=data)
+
+    def _refuse_conflicts(self, graph: NeighborGraph) -> None:
+        """A graph is already searched, so a setting that it lacks would be silently ignored."""
+        metric, points = self.metric, graph._points
+        has_period = False
+        if points is not None and points.metric.period is not None and metric.period is not None:
+            own, given = (
+                each.period_of_columns(points.n_features) for each in (metric, points.metric)
+            )
+            has_period = bool(np.all(own == given))
+        conflicts = {
+            f"metric={metric.name!r}": metric.name
+            not in (EUCLIDEAN.name, PRECOMPUTED.name, graph.metric),
+            "period": metric.period is not None and not has_period,
+            f"theiler={self.theiler}": self.theiler not in (0, graph.theiler),
+            "n_queries": self.n_queries is not None and not isinstance(graph, SampledGraph),
+        }
+        for setting, is_conflict in conflicts.items():
+            if is_conflict:
+                raise ValueError(f"{setting} cannot apply to a graph that was built without it")

@@ -1,0 +1,1 @@
+"""Estimators on the directions to a point's neighbours."""

@@ -1,1 +1,0 @@
-"""Estimators on the angles between points."""

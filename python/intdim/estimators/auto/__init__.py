@@ -1,1 +1,0 @@
-"""The recommended estimator: it measures the data, and a small network weighs the evidence."""

@@ -1,1 +1,0 @@
-"""Baselines on the number of pairs within a radius."""

@@ -1,0 +1,1 @@
+"""Estimators on the distances to a point's neighbours."""

@@ -1,0 +1,103 @@
+"""ABIDE."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+import numpy as np
+from scipy.special import chdtri
+
+from intdim import _core
+from intdim._context import Context
+from intdim._parameters import integer, number
+from intdim._search.neighborhoods import Neighborhoods
+from intdim.estimators.base import Estimator
+from intdim.estimators.distances.ratio_likelihood import fit_ratios
+from intdim.estimators.traits import Needs, Traits
+
+# The inner ball's share of the volume at which the estimate varies least.
+_BEST_FRACTION = 0.2032
+_LARGEST_RATIO = 0.975
+
+
+@dataclass(repr=False, eq=False)
+class ABIDE(Estimator):
+    """The binomial estimator, on the largest neighbourhoods in which the density is constant.
+
+    Given d, a likelihood-ratio test finds k* for each point: the most neighbours over which the
+    density stays the same. Of the k* - 1 neighbours inside that radius, a share ``t^d`` should lie
+    within t times the radius, which gives a new d. The two steps alternate, from the likeliest d
+    of the first two neighbours.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The largest k*.
+    significance : float
+        The level of the test. A larger one gives smaller neighbourhoods.
+    n_iter : int
+        The number of rounds.
+    metric, period, theiler, method, n_queries, n_jobs
+        See `Estimator`.
+
+    Attributes
+    ----------
+    dimension_, n_duplicates_
+        See `Estimator`.
+    standard_error_ : float
+        From the Fisher information. It takes the points as independent, so it is too small where
+        neighbourhoods overlap. It does not cover bias.
+    history_ : ndarray of shape (n_iter + 1,)
+        The starting value, and the estimate after each round.
+    neighborhood_sizes_ : ndarray
+        k* for each point that was used.
+    n_outliers_ : int
+        The number of far points that were left out.
+
+    Notes
+    -----
+    It looks past noise that is smaller than the neighbourhoods, and reads too low from about 10
+    dimensions. After the search each round costs O(N k).
+
+    References
+    ----------
+    A. Di Noia, I. Macocco, A. Glielmo, A. Laio and A. Mira, *Beyond the noise: intrinsic dimension
+    estimation with optimal neighbourhood identification*, 2024, as DADApy 0.3.4 defines it. The
+    defaults are DADApy's.
+
+    Examples
+    --------
+    >>> from intdim import datasets
+    >>> round(ABIDE().fit(datasets.add_noise(datasets.make("M7").X, 0.3)).dimension_)
+    2
+    """
+
+    traits = Traits(Needs.DISTANCES)
+
+    n_neighbors: Annotated[int, integer(4)] = 99
+    _: KW_ONLY
+    significance: Annotated[float, number(0, 1, exclusive=True)] = 1e-6
+    n_iter: Annotated[int, integer(1, 1000)] = 5
+
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        # A neighbour's own list is needed, even if it is an outlier.
+        everyone = neighborhoods.with_outliers()
+        indices, distances = everyone.indices, everyone.distances
+        threshold = float(chdtri(1, self.significance))
+        history = [fit_ratios(neighborhoods.distances, 1, 2).dimension]
+        for _ in range(self.n_iter):
+            ratio = min(_BEST_FRACTION ** (1 / history[-1]), _LARGEST_RATIO)
+            counts = _core.abide_counts(indices, distances, history[-1], threshold, ratio, context)
+            sizes, inner = map(neighborhoods.of_used, counts)
+            trials = int((sizes - 1).sum())
+            share = inner.sum() / trials
+            if not 0 < share < 1:
+                raise ValueError(
+                    f"ABIDE finds {share:.0%} of the neighbours in the inner balls, so it has no "
+                    "estimate: the rows are too few, or all about equally far apart"
+                )
+            history.append(math.log(share) / math.log(ratio))
+        self.standard_error_ = math.sqrt((1 / share - 1) / trials) / -math.log(ratio)
+        self.history_ = np.array(history)
+        self.neighborhood_sizes_ = sizes
+        return history[-1]

@@ -1,1 +1,0 @@
-"""The minimum-neighbour-distance family of Ceruti's thesis: MiND and DANCo."""

@@ -1,1 +1,0 @@
-"""Baselines on the distances to the nearest neighbours."""

@@ -1,1 +1,0 @@
-"""Estimators that need only the order of the neighbours."""

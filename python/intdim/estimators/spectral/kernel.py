@@ -1,0 +1,86 @@
+"""KernelPCA."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
+
+from intdim._context import Context
+from intdim._parameters import as_seed, integer, number
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._threads import linear_algebra
+from intdim._types import Floats, Seed
+from intdim.estimators.spectral.rules import RuleEstimator
+from intdim.estimators.traits import Needs, Traits
+
+
+@dataclass(repr=False, eq=False)
+class KernelPCA(RuleEstimator):
+    """A rule of `PCA`, applied to the eigenvalues of the centred Gaussian kernel matrix.
+
+    Parameters
+    ----------
+    width : float
+        The sigma of ``exp(-r^2 / (2 sigma^2))``, over the largest distance from the mean.
+    n_landmarks : int
+        The size of the matrix, at most 5000. With more points, so many are drawn at random.
+    rule, threshold, variance_share
+        See `PCA`.
+    random_state : int, Generator or None
+        The seed of that draw.
+    metric, period, theiler, method, n_queries, n_jobs
+        See `Estimator`. It searches no neighbours, so `theiler` and `method` change nothing.
+
+    Attributes
+    ----------
+    dimension_, n_duplicates_
+        See `Estimator`.
+    variances_ : ndarray
+        The eigenvalues, as shares of the largest.
+    n_outliers_ : int
+        The number of far points that were left out, as in `PCA`.
+
+    Notes
+    -----
+    The kernel does not unroll a manifold. A narrow one adds components for products of the
+    coordinates, so the count grows without limit as `width` shrinks. The default is wide enough
+    that flat data reads right, and its answers are close to `PCA`'s. It costs O(N D) and the cube
+    of `n_landmarks`.
+
+    References
+    ----------
+    B. Schölkopf, A. Smola and K.-R. Müller's method, which section 1.2.1 of C. Ceruti's thesis
+    (Milan, 2014) only names. The eigenvalues are checked against scikit-learn's. The kernel, its
+    width and the rule are chosen here.
+
+    Examples
+    --------
+    >>> from intdim import datasets
+    >>> KernelPCA().fit(datasets.make("cube", 300, dimension=4, n_features=9).X).dimension_
+    4.0
+    """
+
+    traits = Traits(Needs.POINTS, assumes_round=True, minds_ties=False)
+
+    _: KW_ONLY
+    width: Annotated[float, number(1e-3, 1e3)] = 4.0
+    n_landmarks: Annotated[int, integer(3, 5000)] = 1000
+    random_state: Seed = 0
+
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        order = np.random.default_rng(as_seed(self.random_state)).permutation(len(centered.offsets))
+        landmarks = centered.offsets[order[: self.n_landmarks]]
+        squared_sigma = self.width**2 * np.square(landmarks).sum(axis=1).max()
+        values = linear_algebra(_kernel_eigenvalues, landmarks, squared_sigma)
+        self.variances_ = np.maximum(values / values[0], 0)
+        return float(self._apply_rule(self.variances_[None])[0])
+
+
+def _kernel_eigenvalues(points: Floats, squared_sigma: float) -> Floats:
+    """In descending order, without the one that centring takes away."""
+    kernel = rbf_kernel(points, gamma=1 / (2 * squared_sigma))
+    kernel -= kernel.mean(axis=0)
+    kernel -= kernel.mean(axis=1, keepdims=True)
+    return np.asarray(np.linalg.eigvalsh(kernel)[:0:-1])

@@ -1,0 +1,90 @@
+"""The base of estimators whose model is a linear subspace in noise."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from intdim._context import Context
+from intdim._data.centered import CenteredData
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._threads import linear_algebra
+from intdim._types import Floats
+from intdim.estimators.base import Estimator
+from intdim.estimators.spectral.rules import ROUNDING
+from intdim.estimators.traits import Needs, Traits
+
+# With fewer, the approximations of the evidence reward components instead of charging for them.
+_FEWEST_OBSERVATIONS = 10
+_CLEAR_GAP = 1e4
+# An eigensolver cannot tell a smaller share of the largest variance from 0.
+_RESOLUTION = 1e-15
+
+
+@dataclass(repr=False, eq=False)
+class SubspaceEstimator(Estimator):
+    """The base of estimators that count the columns of W in ``x = W z + mean + noise``.
+
+    They find the linear subspace that holds the data, so they read too high on a curved manifold,
+    and on noise that differs between features. Constant columns are ignored. With a Theiler window,
+    ``theiler + 1`` rows count as one observation.
+
+    Data with no noise in some direction gives its rank: so does noisy data with a column that the
+    others determine. Data in which no direction stands out gives D. Any other estimate is at most
+    D - 1, so data that fills its space unevenly reads too low.
+
+    Attributes
+    ----------
+    variances_ : ndarray
+        The variance along each principal axis, as a share of the largest.
+    noise_variance_ : float
+        The noise's variance in the same unit.
+    n_outliers_ : int
+        The number of far points that were left out, as in `PCA`.
+    """
+
+    traits = Traits(Needs.POINTS, assumes_round=True, minds_ties=False)
+
+    @abstractmethod
+    def _fit_model(
+        self, centered: CenteredData, n_observations: float, context: Context
+    ) -> tuple[int, float]:
+        """The number of components and the noise's variance."""
+
+    def _record_no_noise(self, centered: CenteredData) -> None:
+        """Set any evidence of its own that `_fit_model` would."""
+
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        variances = linear_algebra(centered.variances, work=centered.work)
+        self.variances_ = variances = np.maximum(variances, _RESOLUTION)
+        rank = int(np.count_nonzero(variances > ROUNDING))
+        # Faint noise may be as small as rounding in part, but it leaves no gap.
+        if rank < len(variances) and variances[rank - 1] > _CLEAR_GAP * variances[rank]:
+            self.noise_variance_ = 0.0
+            self._record_no_noise(centered)
+            return rank
+        n_observations = count_observations(centered, neighborhoods.theiler)
+        order, self.noise_variance_ = linear_algebra(
+            self._fit_model, centered, n_observations, context
+        )
+        n_rows, n_features = centered.offsets.shape
+        if order == 0 and len(self.variances_) < n_features:
+            raise ValueError(
+                f"{type(self).__name__} finds no structure: no direction stands out, and {n_rows} "
+                f"rows are too few to show whether the data fills its {n_features} features"
+            )
+        return order or n_features
+
+
+def count_observations(centered: CenteredData, theiler: int) -> float:
+    """How many independent rows the points are worth."""
+    n_observations = len(centered.offsets) / (theiler + 1)
+    if theiler and n_observations < _FEWEST_OBSERVATIONS:
+        raise ValueError(f"theiler={theiler} leaves under {_FEWEST_OBSERVATIONS} independent rows")
+    return n_observations
+
+
+def noise_variances(variances: Floats, n_features: int) -> Floats:
+    """The mean variance of the axes that are left after 0, 1, 2 and more components."""
+    return np.asarray(variances[::-1].cumsum()[::-1] / (n_features - np.arange(len(variances))))

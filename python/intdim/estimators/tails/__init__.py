@@ -1,1 +1,0 @@
-"""Estimators on the lower tail of the distances from a point."""

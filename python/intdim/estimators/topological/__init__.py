@@ -1,1 +1,0 @@
-"""Estimators of the flat or the simplex that a neighbourhood spans."""

@@ -1,1 +1,0 @@
-"""Estimators on spanning trees and other graphs of the points."""

@@ -1,4 +1,0 @@
-//! Estimators of the flat or the simplex that a neighbourhood spans.
-
-pub mod simplicial;
-pub mod voting;

@@ -1,0 +1,119 @@
+//! The one owner of the rules for a list: which rows may be in it, how often, and in what order.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{Backend, Block, Exclusion, NeighborLists, Occurrences, Task};
+use crate::Result;
+use crate::error::ensure;
+use crate::exec::Control;
+use crate::points::Points;
+
+/// Each query's `k` nearest rows so far. It lives across the blocks of a data set.
+#[derive(Clone, Debug)]
+pub struct TopK {
+    /// The rows and their distances.
+    pub lists: NeighborLists,
+    /// For data that is seen a block at a time: how often each listed row has occurred.
+    ///
+    /// There is no table of all rows, and none is needed. If a row is in no list, a later
+    /// duplicate of it is as far from every query, and loses the tie.
+    pub listed: Vec<Occurrences>,
+}
+
+/// Finds each query's `k` nearest among `rows`.
+pub fn search(
+    queries: Block,
+    rows: Block,
+    k: usize,
+    exclusion: Exclusion,
+    backend: &dyn Backend,
+    control: &Control,
+) -> Result<NeighborLists> {
+    ensure!(
+        queries.points.is_comparable(rows.points),
+        "the queries and the rows differ in their features or their metric"
+    );
+    let mut lists = NeighborLists::empty(queries.len(), k)?;
+    if !queries.is_empty() && !rows.is_empty() {
+        control.expect(queries.len());
+        backend.propose(&Task { queries, rows, exclusion, control }, &mut lists)?;
+    }
+    Ok(lists)
+}
+
+impl TopK {
+    /// Lists with no row in them yet.
+    pub fn new(n_queries: usize, k: usize) -> Result<Self> {
+        Ok(Self { lists: NeighborLists::empty(n_queries, k)?, listed: Vec::new() })
+    }
+
+    /// Takes in the next block of a data set, whose rows are numbered from `first_row`.
+    ///
+    /// Only the rows in `distinct` are searched. No row is excluded, not even a query's own: which
+    /// row stands for a query is known only after the last block, when [`Self::offer`] applies.
+    pub fn search_block(
+        &mut self,
+        queries: &Points,
+        (rows, first_row): (&Points, usize),
+        distinct: &[Occurrences],
+        backend: &dyn Backend,
+        control: &Control,
+    ) -> Result<()> {
+        let everyone = Vec::from_iter(0..queries.n_rows());
+        // With numbers beyond those of all rows, the queries exclude none.
+        let queries = Block { points: queries, members: &everyone, first_row: usize::MAX / 2 };
+        let members = Vec::from_iter(distinct.iter().map(|each| each.first_row));
+        let block = Block { points: rows, members: &members, first_row };
+        let lists = search(queries, block, self.lists.k, Exclusion::default(), backend, control)?;
+        let found: HashSet<usize> = lists.rows.iter().copied().collect();
+        let listed = (distinct.iter())
+            .map(|each| Occurrences { first_row: first_row + each.first_row, ..*each })
+            .filter(|each| found.contains(&each.first_row));
+        self.merge(Self { listed: listed.collect(), lists })
+    }
+
+    /// Takes in what the same queries found in later rows.
+    pub fn merge(&mut self, later: Self) -> Result<()> {
+        let mut known: HashMap<u64, Occurrences> =
+            self.listed.iter().map(|&each| (each.fingerprint, each)).collect();
+        let mut repeats = HashSet::default();
+        for each in later.listed {
+            let first = known.entry(each.fingerprint).or_insert(Occurrences { count: 0, ..each });
+            first.count += each.count;
+            if first.first_row != each.first_row {
+                repeats.insert(each.first_row);
+            }
+        }
+        self.lists.merge(&later.lists, |row| !repeats.contains(&row))?;
+        let found: HashSet<usize> = self.lists.rows.iter().copied().collect();
+        self.listed = known.into_values().filter(|each| found.contains(&each.first_row)).collect();
+        Ok(())
+    }
+
+    /// Takes in candidates from elsewhere, `width` for each query, which the lists do not hold yet.
+    ///
+    /// They may come in any order, repeat, and include [`NeighborLists::NO_ROW`] or rows that the
+    /// exclusion forbids. `query_rows` has the row of each query.
+    pub fn offer(
+        &mut self,
+        query_rows: &[usize],
+        (rows, distances, width): (&[usize], &[f64], usize),
+        exclusion: Exclusion,
+    ) {
+        let candidates = rows.par_chunks(width).zip(distances.par_chunks(width)).zip(query_rows);
+        self.lists.lists().zip(candidates).for_each_init(
+            Vec::<(usize, f64)>::new,
+            |allowed, (mut list, ((rows, distances), &own))| {
+                allowed.clear();
+                allowed.extend(rows.iter().copied().zip(distances.iter().copied()));
+                allowed
+                    .retain(|&(row, _)| row != NeighborLists::NO_ROW && exclusion.allows(own, row));
+                allowed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+                allowed.dedup_by_key(|&mut (row, _)| row);
+                allowed.sort_by(|a, b| a.1.total_cmp(&b.1));
+                allowed.iter().for_each(|&(row, distance)| list.offer(row, distance));
+            },
+        );
+    }
+}
