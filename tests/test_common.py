@@ -116,6 +116,7 @@ def test_extreme_scales(fit, base, like_base, scale):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int64", "bool", "float16", ">f8", "longdouble"])
+@pytest.mark.filterwarnings("ignore:.*tied distances:intdim.DataWarning")
 def test_any_numeric_type(fit, base, dtype):
     pixels = np.clip(np.round(128 + 80 * base), 0, 255)
     X = base > 0 if dtype == "bool" else pixels.astype(dtype)

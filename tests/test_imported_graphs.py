@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from intdim import MiND_ML, NeighborGraph, neighbor_graph
+from intdim import DataWarning, MiND_ML, NeighborGraph, neighbor_graph
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 
@@ -51,6 +51,9 @@ def test_inner_products_are_refused(base):
     indices, distances = search(base, 6, metric="cosine")
     with pytest.raises(ValueError, match="similarity"):
         NeighborGraph.from_arrays(indices, 1 - distances)
+    with pytest.warns(DataWarning) as caught:
+        NeighborGraph.from_arrays(indices[:, 1:], 1 - distances[:, 1:])
+    assert "fall along each list" in str(caught[0].message)
 
 
 @pytest.mark.parametrize(
@@ -98,11 +101,11 @@ def test_connectivities_are_refused(base):
         NeighborGraph.from_sparse(matrix)
 
 
-def test_squared_distances_are_refused_without_points(base):
+def test_squared_distances_get_a_warning_without_points(base):
     indices, distances = search(base, 12)
-    with pytest.raises(ValueError, match="square root"):
+    with pytest.warns(DataWarning, match="square root"):
         NeighborGraph.from_arrays(indices, distances**2)
-    with pytest.raises(ValueError, match="1 - cosine"):
+    with pytest.warns(DataWarning, match="1 - cosine"):
         NeighborGraph.from_sparse(kneighbors_graph(base, 15, mode="distance", metric="cosine"))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from intdim import MiND_ML, neighbor_graph
+from intdim import DataWarning, MiND_ML, estimate, neighbor_graph
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import pairwise_distances
@@ -72,7 +72,6 @@ def with_entry(matrix, place, value):
         (lambda D: with_entry(D, ([3, 5], [5, 3]), -1), r"X\[3, 5\].*negative"),
         (lambda D: with_entry(D, (8, 2), np.nan), "NaN at row 8, column 2"),
         (lambda D: np.exp(-(D**2)), "similarity"),
-        (lambda D: D**2, "triangle inequality.*square root"),
         (lambda D: D[:, :50], "square matrix"),
         (lambda D: D[0], "condensed"),
     ],
@@ -80,6 +79,15 @@ def with_entry(matrix, place, value):
 def test_what_is_no_distance_matrix(base, damage, message):
     with pytest.raises(ValueError, match=message):
         neighbor_graph(damage(cdist(base, base)), metric="precomputed")
+
+
+@pytest.mark.parametrize("kind", ["sqeuclidean", "cosine"])
+def test_a_dissimilarity_that_is_no_metric_is_answered_with_a_warning(kind):
+    matrix = pdist(np.random.default_rng(0).lognormal(0, 2, (400, 3)), kind)
+    with pytest.warns(DataWarning, match="triangle inequality.*square root") as caught:
+        assert MiND_ML(metric="precomputed").fit(matrix).dimension_ >= 1
+    assert [warning.filename for warning in caught] == [__file__]
+    assert "triangle inequality" in estimate(matrix, metric="precomputed").notes[0]
 
 
 def test_a_nan_in_condensed_distances_names_its_pair(base):
@@ -95,11 +103,11 @@ def test_rounding_in_a_distance_matrix_is_allowed(base):
     np.testing.assert_allclose(graph.distances, neighbor_graph(base).distances, rtol=1e-4)
 
 
-def test_distances_are_not_read_as_features(base):
+def test_distances_are_not_silently_read_as_features(base):
     directed = kneighbors_graph(base, 12, mode="distance")
     graphs = [kneighbors_graph(base, 12, mode=mode, include_self=True) for mode in MODES]
     for matrix in (cdist(base, base), directed, directed.maximum(directed.T), *graphs):
-        with pytest.raises(ValueError, match='metric="precomputed"'):
+        with pytest.warns(DataWarning, match='metric="precomputed"'):
             neighbor_graph(matrix)
 
 
@@ -148,8 +156,8 @@ def test_a_bare_graph_is_no_coordinates(n_rows, n_features):
     indices = neighbor_graph(X, 20).indices
     matrices = [kneighbors_graph(X, 20, include_self=own).toarray() for own in (False, True)]
     for bare in (indices, np.c_[np.arange(n_rows), indices[:, :4]], *matrices):
-        with pytest.raises(ValueError, match=r"NeighborGraph\.from_arrays"):
-            MiND_ML().fit(bare)
+        with pytest.warns(DataWarning, match=r"NeighborGraph\.from_"):
+            neighbor_graph(bare)
 
 
 def test_other_integers_are_coordinates():

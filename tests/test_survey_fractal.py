@@ -1,5 +1,6 @@
 """The survey's fractal methods, CorrInt's corrections, and IncisingBalls."""
 
+import intdim
 import numpy as np
 import pytest
 from intdim import (
@@ -29,10 +30,11 @@ def test_takens_against_all_pairs(base, theiler):
     assert fit.dimension_ == pytest.approx(1 / np.log(1.5 / close).mean(), rel=1e-10)
 
 
-@pytest.mark.parametrize(("cutoff", "advice"), [(1e-6, "raise cutoff"), (1e6, "lower it")])
-def test_takens_refuses_a_cutoff_beyond_all_pairs(base, cutoff, advice):
-    with pytest.raises(ValueError, match=advice):
-        Takens(cutoff=cutoff).fit(base)
+def test_takens_with_a_cutoff_beyond_all_pairs(base):
+    with pytest.raises(ValueError, match="raise cutoff"):
+        Takens(cutoff=1e-6).fit(base)
+    with pytest.warns(intdim.DataWarning, match="exceeds every distance"):
+        Takens(cutoff=1e6).fit(base)
 
 
 def test_the_information_dimension_of_many_points_in_four_dimensions():
@@ -121,8 +123,8 @@ def test_the_gaps_of_a_cantor_set_are_no_plateau(base):
 @pytest.mark.parametrize(
     "estimator", [PackingNumbers(), Quantization(), CorrInt(100), InformationDimension()], ids=repr
 )
-def test_scales_that_straddle_the_gap_between_clusters_are_refused(estimator):
+def test_scales_that_straddle_the_gap_between_clusters_get_a_warning(estimator):
     rng = np.random.default_rng(0)
     X = rng.random((2400, 3)) + np.repeat(50 * rng.normal(size=(40, 3)), 60, axis=0)
-    with pytest.raises(ValueError, match=r"no one slope.* clusters"):
+    with pytest.warns(intdim.DataWarning, match=r"no one slope.* clusters"):
         estimator.fit(X)

@@ -1,5 +1,6 @@
 """PPCA, what it shares with the other subspace models, and KernelPCA."""
 
+import intdim
 import numpy as np
 import pytest
 from intdim import BPCA, PPCA, SPPCA, KernelPCA, SePCA
@@ -83,8 +84,8 @@ def test_faint_noise_is_never_taken_for_rank(cls, shape):
 
 
 @pytest.mark.parametrize("cls", [BPCA, SPPCA])
-def test_a_variational_fit_with_too_few_rows_is_refused(cls):
+def test_a_variational_fit_with_too_few_rows_gets_a_warning(cls):
     X = subspace(100, 60, 40, 0.01)
     assert PPCA().fit(X).dimension_ == 40
-    with pytest.raises(ValueError, match=r"drop sharply after 40.*Use PPCA"):
+    with pytest.warns(intdim.DataWarning, match=r"drop sharply after 40.*Use PPCA"):
         cls().fit(X)

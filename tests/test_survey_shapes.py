@@ -1,5 +1,6 @@
 """Trunk, TensorVoting and Simplicial, against plain work on each neighbourhood's vectors."""
 
+import intdim
 import numpy as np
 import pytest
 from intdim import Simplicial, TensorVoting, Trunk, neighbor_graph
@@ -49,10 +50,10 @@ def test_votes_tell_a_line_from_a_plane():
     assert np.mean(dimensions == np.repeat([2, 1], 500)) > 0.9
 
 
-def test_unclear_votes_are_left_out_or_refused(base):
+def test_unclear_votes_are_left_out_and_get_a_warning(base):
     assert TensorVoting(tangent_share=0).fit(base).dimension_ == 1
     assert TensorVoting().fit(base).dimension_ == 5
-    with pytest.raises(ValueError, match="too high for it"):
+    with pytest.warns(intdim.DataWarning, match="too high for it"):
         TensorVoting().fit(make("gaussian", 1000, dimension=12).X)
 
 

@@ -10,6 +10,7 @@ from intdim._auto.features import LARGEST_FRACTAL
 from intdim._auto.measurements import Measurements, inverse_dimensions
 from intdim._context import Context
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.ties import describe_ties, has_many_ties
 
 #: With any note, the interval reaches at least this factor from the answer, on both sides.
 _DOUBT = 1.25
@@ -38,10 +39,26 @@ class Reading:
     interval: tuple[float, float]
     context: Context
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the interval is narrow, as a clear gap in the spectra makes it."""
+        low, high = self.interval
+        return high < max(1.5 * low, low + 2)
+
     def annotated(self) -> tuple[tuple[str, ...], tuple[float, float]]:
         """The notes, and the interval once they have widened it."""
-        checks = (_lists_alone, _time_series, _parts, _noise, _fraction, _few_rows, _no_plateau)
-        notes = [note for check in checks if (note := check(self))]
+        checks = (
+            _lists_alone,
+            _ties,
+            _time_series,
+            _parts,
+            _noise,
+            _fraction,
+            _few_rows,
+            _no_plateau,
+        )
+        notes = [Note(text) for text in self.context.take_warnings()]
+        notes += [note for check in checks if (note := check(self))]
         held = [*self.interval, *(dimension for note in notes for dimension in note.also)]
         if notes:
             held += [self.dimension / _DOUBT, self.dimension * _DOUBT]
@@ -56,6 +73,15 @@ def _lists_alone(reading: Reading) -> Note | None:
         f"Only the neighbours' {known} are known. "
         "Coordinates or a full distance matrix give a sharper answer."
     )
+
+
+def _ties(reading: Reading) -> Note | None:
+    neighborhoods = reading.neighborhoods
+    if reading.is_settled or not neighborhoods.has_distances:
+        return None
+    if not has_many_ties(neighborhoods.distances):
+        return None
+    return Note(f"The values are coarse: {describe_ties(neighborhoods.distances)}.")
 
 
 def _time_series(reading: Reading) -> Note | None:
@@ -143,10 +169,8 @@ def _few_rows(reading: Reading) -> Note | None:
 
 
 def _no_plateau(reading: Reading) -> Note | None:
-    low, high = reading.interval
     curve = reading.measurements.curve
-    # A clear gap in the spectra settles the answer with no plateau, and the interval is narrow.
-    if curve is None or len(curve.dimension) < _PLATEAU_STEPS or high < max(1.5 * low, low + 2):
+    if curve is None or len(curve.dimension) < _PLATEAU_STEPS or reading.is_settled:
         return None
     stretches = sliding_window_view(curve.dimension, _PLATEAU_STEPS)
     if np.any(stretches.max(axis=1) < _PLATEAU_FACTOR * stretches.min(axis=1)):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from intdim._context import Context
 from intdim._data.arrays import is_sparse
 from intdim._data.precomputed import looks_like_distances
 from intdim._types import AnyFloats
@@ -14,26 +15,20 @@ _LINKS_TO_FOLLOW = 8
 _STANDARD_ERRORS = 6
 
 
-def check_features(rows: Any) -> None:
-    """Raise if coordinates are plainly distances, lists of neighbours, or their 0/1 matrix."""
+def check_features(rows: Any, context: Context) -> None:
+    """Warn if coordinates look like distances, lists of neighbours, or their 0/1 matrix."""
     if looks_like_distances(rows):
-        raise ValueError(
-            'X looks like distances between its rows, not features: pass metric="precomputed". '
-            "If they really are features, append a column of zeros"
-        )
-    if is_sparse(rows) or min(rows.shape) < 3:
+        kind, remedy = "distances between its rows", 'metric="precomputed"'
+    elif is_sparse(rows) or min(rows.shape) < 3:
         return
-    if _are_neighbor_lists(rows):
-        raise ValueError(
-            "X looks like the indices of each row's neighbours, not features: pass "
-            "NeighborGraph.from_arrays(indices). If they really are features, add 0.5 to them"
-        )
-    if _is_adjacency(rows):
-        raise ValueError(
-            "X looks like the 0/1 matrix of a neighbour graph, not features: pass each row's "
-            "neighbours, nearest first, to NeighborGraph.from_arrays. If they really are "
-            "features, append a column of zeros"
-        )
+    elif _are_neighbor_lists(rows):
+        kind, remedy = "the indices of each row's neighbours", "NeighborGraph.from_arrays(X)"
+    elif _is_adjacency(rows):
+        kind = "the 0/1 matrix of a neighbour graph"
+        remedy = "NeighborGraph.from_sparse(scipy.sparse.csr_array(X))"
+    else:
+        return
+    context.warn(f"X was read as features, but looks like {kind}. If it is that, pass {remedy}.")
 
 
 def _are_neighbor_lists(rows: AnyFloats) -> bool:

@@ -40,7 +40,7 @@ def check_distance_matrix(points: Points, context: Context) -> None:
         )
     corners = np.random.default_rng(0).integers(points.n_rows, size=(3, _TRIANGLES), dtype=np.intp)
     sides = points.distances(corners, np.roll(corners, 1, axis=0), context)
-    check_triangles(sides, "X is no distance matrix")
+    check_triangles(sides, "X", context)
 
 
 def looks_like_distances(rows: Any) -> bool:
@@ -93,13 +93,13 @@ def _find_asymmetry(matrix: AnyFloats, typical: float) -> tuple[int, int] | None
     return None
 
 
-def check_triangles(sides: Floats, verdict: str) -> None:
+def check_triangles(sides: Floats, source: str, context: Context) -> None:
     """Squared distances would silently halve the dimension. `sides` has three rows."""
     short, middle, long = np.sort(sides, axis=0)
     broken = np.mean(long > 1.01 * (short + middle))
     if broken > _TOLERATED_FRACTION_OF_TRIANGLES:
-        raise ValueError(
-            f"{verdict}: {broken:.0%} of its triples break the triangle inequality. "
-            "If it holds squared distances, 1 - cosine or 1 - correlation, pass its square root; "
-            "if it is a similarity, turn it into distances"
+        context.warn(
+            f"{source} may hold no true distances: {broken:.0%} of its triples break the triangle "
+            "inequality. Squared distances, 1 - cosine and 1 - correlation do that, and read as "
+            "half the dimension: for those, pass the square root."
         )

@@ -17,9 +17,9 @@ def read_points(X: Any, metric: Metric, context: Context) -> Points:
         check_distance_matrix(points, context)
     elif is_sparse(X):
         points = Points.of(X, metric, context)
-        check_features(points.values)
+        check_features(points.values, context)
     else:
         table = as_table(X)
         points = Points.of(table, metric, context)
-        check_features(table)
+        check_features(table, context)
     return points

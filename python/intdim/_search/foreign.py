@@ -180,7 +180,7 @@ def _without_points(indices: Indices, given: Floats | None, context: Context) ->
     if given is None:
         distances = np.broadcast_to(np.arange(indices.shape[1], dtype=float), indices.shape)
     else:
-        _refuse_similarities(indices, given)
+        _check_not_similarities(indices, given, context)
         indices, distances = _rank(indices, given, rows, point_of_row, context)
         rows, point_of_row = _core.distinct_in_lists(indices, distances, context)
     indices, distances = _rank(indices, distances, rows, point_of_row, context)
@@ -189,7 +189,7 @@ def _without_points(indices: Indices, given: Floats | None, context: Context) ->
     indices, distances = indices[:, :k].copy(), distances[:, :k].copy()
     if given is None:
         return Lists(indices, None, rows, point_of_row)
-    _check_local_triangles(indices, distances)
+    _check_local_triangles(indices, distances, context)
     return Lists(indices, distances, rows, point_of_row)
 
 
@@ -223,7 +223,7 @@ def _check_alignment(listed: Floats, points: Points, context: Context) -> None:
         )
 
 
-def _check_local_triangles(indices: Indices, distances: Floats) -> None:
+def _check_local_triangles(indices: Indices, distances: Floats, context: Context) -> None:
     """Among a point, its nearest neighbour and the neighbours that both have."""
     own = np.arange(0, len(indices), 1 + len(indices) // _SAMPLE)
     nearest = indices[own, 0]
@@ -231,15 +231,19 @@ def _check_local_triangles(indices: Indices, distances: Floats) -> None:
     if len(point) >= _SAMPLE // 10:
         own, nearest = own[point], nearest[point]
         sides = [distances[own, 0], distances[own, first], distances[nearest, second]]
-        check_triangles(np.array(sides), "the graph holds no true distances")
+        check_triangles(np.array(sides), "The graph", context)
 
 
-def _refuse_similarities(indices: Indices, distances: Floats) -> None:
+def _check_not_similarities(indices: Indices, distances: Floats, context: Context) -> None:
     own = distances[indices == np.arange(len(indices))[:, None]]
-    descends = distances.shape[1] > 3 and (np.diff(distances, axis=1) <= 0).all()
-    is_own_largest = own.size > 0 and own.min() >= np.median(distances) > 0
-    if is_own_largest or (descends and np.ptp(distances, axis=1).any()):
+    if own.size > 0 and own.min() >= np.median(distances) > 0:
         raise ValueError(
-            "the distances look like a similarity, such as an inner product: they fall along "
-            "each list, or are largest from a point to itself"
+            "the distances are a similarity, such as an inner product: they are largest from a "
+            "point to itself"
+        )
+    steps = np.diff(distances, axis=1)
+    if distances.shape[1] > 3 and (steps <= 0).all() and steps.any():
+        context.warn(
+            "The distances fall along each list, as a similarity such as an inner product does. "
+            "If they are one, pass X in their place."
         )

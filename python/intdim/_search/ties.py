@@ -1,30 +1,52 @@
 """Tied distances, which break every model of randomly placed points."""
 
+import math
+
 import numpy as np
 
+from intdim._context import Context
 from intdim._types import Floats
 
 #: Distances this close are tied. The margin covers a grid that was stored in float32.
 TIE = 1e-4
-# Counts and bits tie often by chance. On a lattice nearly all distances do.
+# On a lattice nearly all distances tie.
 _LATTICE_FRACTION = 0.7
+# Once more points than this have a tie, rounding biases TwoNN by about as much.
+_HARMLESS_FRACTION = 0.05
+# In d dimensions a fraction d * margin ties by accident, which must stay well below the above.
+_NARROW_TIE = 1e-5
 
 
-def tied_fraction(distances: Floats) -> float:
+def tied_fraction(distances: Floats, margin: float = TIE) -> float:
     """The fraction of the lists whose two nearest neighbours are equally far."""
     first, second = distances[:, 0], distances[:, 1]
-    return float(np.mean(second - first <= TIE * first))
+    return float(np.mean(second - first <= margin * first))
 
 
 def is_lattice(distances: Floats) -> bool:
     return tied_fraction(distances) > _LATTICE_FRACTION
 
 
-def check_ties(distances: Floats, method: str) -> None:
+def has_many_ties(distances: Floats) -> bool:
+    """Whether ties bias an estimate by more than so few points make it scatter."""
+    return tied_fraction(distances, _NARROW_TIE) > _HARMLESS_FRACTION + 1 / math.sqrt(
+        len(distances)
+    )
+
+
+def describe_ties(distances: Floats) -> str:
+    return f"{tied_fraction(distances):.0%} of the points have two nearest neighbours equally far"
+
+
+def check_ties(distances: Floats, method: str, context: Context) -> None:
     """For a method that models random distances."""
     if is_lattice(distances):
         raise ValueError(
-            f"{method} is undefined on tied distances: {tied_fraction(distances):.0%} of the "
-            "points have two nearest neighbours equally far, as on a grid. "
+            f"{method} is undefined on tied distances: {describe_ties(distances)}, as on a grid. "
             "estimate and MLSVD do not mind ties"
+        )
+    if has_many_ties(distances):
+        context.warn(
+            f"{method} may be far off on tied distances: {describe_ties(distances)}, as in counts "
+            "or rounded values. estimate and MLSVD do not mind ties."
         )

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
+from intdim._errors import DataWarning
 from intdim.cli.arguments import make_parser
 
 _INTERRUPTED = 130
@@ -15,7 +17,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from intdim.cli import commands
 
-        commands.run(options)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", DataWarning)
+            warnings.showwarning = lambda message, *_: _complain("warning", message)
+            commands.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -24,6 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (ValueError, TypeError, OSError, MemoryError, ImportError) as error:
-        print("intdim: error:", *str(error).split(), file=sys.stderr)
+        _complain("error", error)
         return 1
     return 0
+
+
+def _complain(kind: str, message: object) -> None:
+    print(f"intdim: {kind}:", *str(message).split(), file=sys.stderr)

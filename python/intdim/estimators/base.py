@@ -92,7 +92,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         if traits.compares_neighbors:
             neighborhoods = neighborhoods.interleaved(context)
         if traits.minds_ties:
-            check_ties(neighborhoods.distances, name)
+            check_ties(neighborhoods.distances, name, context)
 
         try:
             dimension = float(self._estimate(neighborhoods, context))

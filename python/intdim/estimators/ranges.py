@@ -30,9 +30,9 @@ def median_radii(distances: Floats, ranks: Indices, method: str, context: Contex
     steps[: max(0, _FIRST_STEADY_RANK - ranks[0])] = 0
     if steps.max(initial=0) > max(np.log(2), np.log(radii[-1] / radii[0]) / 2):
         rank = ranks[0] + steps.argmax()
-        raise ValueError(
+        context.warn(
             f"{method} has no one slope to fit: the distances jump after neighbour {rank}, "
-            f"as between clusters. Lower n_neighbors to under {rank}"
+            f"as between clusters. Lower n_neighbors to under {rank}."
         )
     if radii[-1] <= radii[0] * (1 + TIE):
         raise ValueError(

@@ -150,8 +150,9 @@ def _run(
     started = time.perf_counter()
     dimension: float | None
     try:
-        dimension = estimator.fit(graph).dimension_
-        note = _caution(estimator, graph)
+        with Context(estimator.n_jobs, name) as context:
+            dimension = estimator._fit(graph, context).dimension_
+            note = " ".join([*context.take_warnings(), _caution(estimator, graph)]).strip()
     except UnsuitedError as error:
         # The table itself shows which others work.
         dimension, note = None, error.args[0]

@@ -68,7 +68,7 @@ def local_dimension(
         if objection := Traits(Needs.DISTANCES).objection(Supply.of(data)):
             raise ValueError(f"local_dimension {objection}")
         neighborhoods = clean(search.graph(data, k, k, context).nearest(k), context)
-    check_ties(neighborhoods.distances, "local_dimension")
+        check_ties(neighborhoods.distances, "local_dimension", context)
 
     links = _links(neighborhoods)
     degrees = links.sum(axis=1)

@@ -114,7 +114,7 @@ def scale_curve(
             raise ValueError(f"a scale curve by {by} {objection}")
         graph = search.graph(data, 2, wanted, context)
         neighborhoods = clean(graph.nearest(max(2, min(wanted, graph.n_neighbors))), context)
-        check_ties(neighborhoods.distances, "The scale curve")
+        check_ties(neighborhoods.distances, "The scale curve", context)
         steps = _by_rank(neighborhoods) if is_by_rank else _by_parts(neighborhoods, seed, context)
         sizes, scales, dimensions, errors = map(np.array, zip(*steps, strict=True))
     spread = np.exp(_BAND * errors / dimensions)

@@ -41,14 +41,14 @@ class TensorVoting(Estimator):
     dimension_pw_ : ndarray of shape (n_rows,)
         The count of each row, whether or not its votes are clear.
     clear_share_ : float
-        The share of the points whose votes are clear. Under a fifth is an error.
+        The share of the points whose votes are clear. Under a fifth gets a warning, and none an error.
     n_outliers_ : int
         The number of far points that were left out.
 
     Notes
     -----
     It is for up to about 6 dimensions. In more, most voters lie to one side, and the largest gap is
-    the first. Such votes are not clear, so it refuses where it would read 1. After the search it
+    the first. Such votes are not clear, so it does not silently read 1. After the search it
     costs O(N k^2 (D + k)); no D x D tensor is made.
 
     References
@@ -81,8 +81,11 @@ class TensorVoting(Estimator):
         is_clear = sums[np.arange(len(sums)), counts - 1] >= self.tangent_share * sums[:, -1]
         self.clear_share_ = float(is_clear.mean())
         if self.clear_share_ < _LEAST_FRACTION_OF_CLEAR_POINTS:
-            raise ValueError(
+            message = (
                 f"TensorVoting finds a clear tangent space at only {self.clear_share_:.0%} of the "
-                "points: the dimension or the noise is too high for it. Try FastDANCo or MLSVD"
+                "points: the dimension or the noise is too high for it. Try FastDANCo or MLSVD."
             )
+            if not is_clear.any():
+                raise ValueError(message)
+            context.warn(message)
         return float(np.bincount(counts[is_clear]).argmax())

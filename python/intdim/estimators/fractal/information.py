@@ -59,7 +59,7 @@ class InformationDimension(Estimator):
     Every axis must be cut several times, so it needs well over 10^d points: with just so many, a
     cube reads half a dimension low. With fewer it is unreliable in either direction: on 2500
     points, from about 5 dimensions. Clusters of under a few hundred points each read too low,
-    because single boxes hold them whole. From 200 points, it refuses clusters that are far enough
+    because single boxes hold them whole. From 200 points, it warns of clusters that are far enough
     apart to leave a plateau in the entropy. After the search it costs O(N D min(N, D)), and a sort
     for each grid.
 
@@ -102,9 +102,9 @@ class InformationDimension(Estimator):
         self.sides_ = _STEP ** np.arange(first, len(n_boxes))
         self.entropies_ = np.array(entropies[first:])
         if len(points) >= _FEWEST_POINTS_TO_JUDGE and _has_plateau(self.entropies_):
-            raise ValueError(
+            context.warn(
                 "InformationDimension has no one slope to fit: the entropy stalls over some sizes "
-                "of box, as it does between clusters. Use MLE or scale_curve"
+                "of box, as it does between clusters. Use MLE or scale_curve."
             )
         return float(-np.polyfit(np.log(self.sides_), self.entropies_, 1)[0])
 

@@ -50,7 +50,7 @@ class PackingNumbers(Estimator):
     -----
     It measures the support, whatever the density. A sample leaves gaps in the finer packing, and
     edges add to the coarser, so it reads low: by a fifth in 3 dimensions, by half in 8, and more on
-    clusters that are little larger than `n_neighbors`. It refuses smaller ones. Each order costs
+    clusters that are little larger than `n_neighbors`. It warns of smaller ones. Each order costs
     O(N^2 D) at most, so it takes up to 50,000 points.
 
     References

@@ -53,7 +53,7 @@ class Quantization(Estimator):
     -----
     Its cells are large, so it overlooks noise and fine structure alike, and reads a tightly folded
     manifold too high. The error is that of the points that placed the centres, which makes it
-    read somewhat low. It refuses clusters whose number lies within its range of k, and on more
+    read somewhat low. It warns of clusters whose number lies within its range of k, and on more
     clusters than that it measures how they are arranged. Each round of k-means costs O(N k D).
 
     References
@@ -94,8 +94,8 @@ class Quantization(Estimator):
         at = int(falls.argmax())
         few, many = self.sizes_[at : at + 2]
         if falls[at] > max(falls.sum() / 2, np.log(many / few) / _LOWEST_DIMENSION):
-            raise ValueError(
+            context.warn(
                 f"Quantization has no one slope to fit: its error collapses from {few} to {many} "
-                f"centres, as it does on clusters. Raise n_centers to {_SPAN * many}, or use MLE"
+                f"centres, as it does on clusters. Raise n_centers to {_SPAN * many}, or use MLE."
             )
         return float(-1 / np.polyfit(np.log(self.sizes_), np.log(self.errors_), 1)[0])

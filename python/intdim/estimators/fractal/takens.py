@@ -77,5 +77,5 @@ class Takens(Estimator):
                 "n_neighbors. If the distances are tied, use MLSVD"
             )
         if self.cutoff and self.n_pairs_ == count_all_pairs(kept, neighborhoods.theiler):
-            raise ValueError(f"cutoff={self.cutoff:g} exceeds every distance: lower it")
+            context.warn(f"cutoff={self.cutoff:g} exceeds every distance, so it sets the answer.")
         return self.n_pairs_ / total

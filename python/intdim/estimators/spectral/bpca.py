@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 from intdim._context import Context
 from intdim._data.centered import CenteredData
 from intdim._types import Floats
-from intdim.estimators.spectral.evidence import minka_evidences, refuse_missed_gap
+from intdim.estimators.spectral.evidence import check_missed_gap, minka_evidences
 from intdim.estimators.spectral.subspace import SubspaceEstimator
 
 _GRID_SIZE = 100
@@ -37,7 +37,7 @@ class BPCA(SubspaceEstimator):
     Notes
     -----
     It has the limits of `SubspaceEstimator`, and costs O(N D min(N, D)). It cannot keep more than
-    about N D / (N + D) columns, and refuses data with a tenfold gap beyond those that it keeps.
+    about N D / (N + D) columns, and warns of a tenfold gap beyond those that it keeps.
 
     The thesis iterates, with Gamma priors on the precisions, so its answer depends on the data's
     units. Here those priors are flat. The best columns then lie along the principal axes and have
@@ -63,7 +63,7 @@ class BPCA(SubspaceEstimator):
         short, long = sorted([n_rows - 1, n_features])
         order, noise = _select(self.variances_, min(1, short / long * n_rows / n_observations))
         best = int(minka_evidences(self.variances_, n_features, n_observations).argmax())
-        refuse_missed_gap("BPCA", order, best, self.variances_)
+        check_missed_gap("BPCA", order, best, self.variances_, context)
         return order, noise
 
 

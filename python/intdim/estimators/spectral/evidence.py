@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
+from intdim._context import Context
 from intdim._types import Floats
 from intdim.estimators.spectral.rules import ROUNDING
 from intdim.estimators.spectral.subspace import noise_variances
@@ -34,13 +35,13 @@ def _log_gaps(value: float, smaller: Floats) -> float:
     return float(np.log(np.maximum(value - smaller, ROUNDING * value)).sum())
 
 
-def refuse_missed_gap(name: str, order: int, best: int, variances: Floats) -> None:
-    """Fail if a variational fit stopped at `order`, short of a decisive gap at Minka's `best`.
+def check_missed_gap(name: str, order: int, best: int, variances: Floats, context: Context) -> None:
+    """Warn if a variational fit stopped at `order`, short of a decisive gap at Minka's `best`.
 
     Such a fit cannot hold more than about N D / (N + D) components, however strong they are.
     """
     if order < best and variances[best - 1] > _DECISIVE_GAP * variances[best]:
-        raise ValueError(
+        context.warn(
             f"{name} keeps {order} components, but the variances drop sharply after {best}: the "
-            "rows are too few for its variational approximation. Use PPCA"
+            "rows are too few for its variational approximation. Use PPCA."
         )

@@ -7,7 +7,7 @@ import numpy as np
 from intdim._context import Context
 from intdim._data.centered import CenteredData
 from intdim._types import Floats
-from intdim.estimators.spectral.evidence import minka_evidences, refuse_missed_gap
+from intdim.estimators.spectral.evidence import check_missed_gap, minka_evidences
 from intdim.estimators.spectral.subspace import SubspaceEstimator, noise_variances
 from intdim.estimators.traits import Cost
 
@@ -49,8 +49,8 @@ class SPPCA(SubspaceEstimator):
     It has the limits of `SubspaceEstimator`. It depends on the axes, as sparsity does. One scale
     serves all of W, so beside strong components it misses weak ones that `BPCA` finds. After the
     principal axes, each of some hundred sweeps costs O(D d min(N, D)). It refuses data in which
-    `PPCA` finds over 128 components, or a tenfold gap that it misses for lack of rows: it needs
-    about four for each component.
+    `PPCA` finds over 128 components. It warns of a tenfold gap that it misses for lack of rows: it
+    needs about four for each component.
 
     A Laplace prior makes needless columns small, but not zero. Where a threshold could tell them,
     this compares the bounds of models with more and fewer columns, so that units do not matter.
@@ -92,7 +92,7 @@ class SPPCA(SubspaceEstimator):
             context.report(len(fits), len(fits) + len(untried))
             fits |= {k: model.fit(k) for k in untried}
             order = max(fits, key=lambda k: model.bound(fits[k]))
-        refuse_missed_gap("SPPCA", order, most, self.variances_)
+        check_missed_gap("SPPCA", order, most, self.variances_, context)
         self.loadings_, self.evidence_ = fits[order].means, model.bound(fits[order])
         return order, fits[order].noise
 
