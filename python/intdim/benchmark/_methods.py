@@ -11,7 +11,7 @@ import numpy as np
 
 from intdim._parameters import check_fields
 from intdim._search.graph import NeighborGraph
-from intdim.benchmark._fingerprint import fingerprint
+from intdim.benchmark._checkpoint import hash_state
 from intdim.estimators.base import Estimator
 
 #: Estimators, their classes, or functions of X: by name, or named after themselves.
@@ -40,14 +40,8 @@ class Method:
         return isinstance(self.estimator, Estimator)
 
     def describe(self) -> str:
-        """Text that changes with the method's type, its state, or its own code."""
-        method = self.estimator
-        if self.is_ours:
-            state, home = (type(method), method.get_params()), None
-        else:
-            # A partial keeps its function in `func`.
-            state, home = method, getattr(getattr(method, "func", method), "__module__", None)
-        return fingerprint((self.name, self.n_neighbors, state), home)
+        """Text that changes with the method's type, its state, or the user's code in it."""
+        return hash_state((self.name, self.n_neighbors, self.estimator))
 
     def estimate(self, X: Any, graph: NeighborGraph | None, replicate: int, n_jobs: int) -> float:
         """The dimension of X. Neither X nor the user's estimator is changed."""

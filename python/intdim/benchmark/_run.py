@@ -41,7 +41,7 @@ def run(
         `Problem`s, `Dataset`s, or names that `datasets.make` knows. The last two get one replicate.
     checkpoint : path, optional
         A file that keeps each finished fit, so that the same call resumes where it stopped. Fits
-        are looked up by the data and the parameters: delete it after changing an estimator's code.
+        are looked up by the data, and by the estimator's code and state.
     n_jobs : int, optional
         The threads of our estimators; all cores by default.
     """
