@@ -105,5 +105,5 @@ def test_debiasing_halves_the_error_on_a_cube():
 
 
 def test_depth_on_a_line_counts_the_points_on_the_thinner_side():
-    depths = spatial_depths(np.arange(5.0)[:, None], np.random.default_rng(0))
+    depths = spatial_depths(np.arange(5.0)[:, None], np.random.default_rng(0), Context(1))
     np.testing.assert_allclose(depths, [0.4, 0.8, 1, 0.8, 0.4])

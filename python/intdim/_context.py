@@ -3,6 +3,7 @@
 import copy
 import math
 import sys
+import threading
 import time
 import warnings
 from types import TracebackType
@@ -28,6 +29,7 @@ class Context:
         self._started = time.monotonic()
         self._bar: Any = None
         self._warnings: list[str] = []
+        self._ended = threading.Event()
 
     def __enter__(self) -> "Context":
         return self
@@ -38,6 +40,7 @@ class Context:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        self._ended.set()
         if self._bar is not None:
             self._bar.close()
         if error is None:
@@ -52,6 +55,9 @@ class Context:
 
     def report(self, done: int, total: int) -> None:
         """Show progress once the work has taken a while, on a terminal or in a notebook."""
+        if self._ended.is_set():
+            # Only a thread that Ctrl-C left behind gets here, and this ends it.
+            raise KeyboardInterrupt
         if time.monotonic() - self._started < _SECONDS_BEFORE_BAR:
             return
         if self._bar is None:

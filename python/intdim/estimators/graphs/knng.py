@@ -121,7 +121,9 @@ class KNNG(Estimator):
             return float(self.dimensions_.mean())
         local = self._invert(self._local_growths(ranks, neighborhoods))
         self.dimension_pw_ = neighborhoods.for_each_row(local.mean(axis=1))
-        weights = self._weigh_by_depth(neighborhoods) if self.variant == "debiased" else None
+        weights = (
+            self._weigh_by_depth(neighborhoods, context) if self.variant == "debiased" else None
+        )
         self.dimensions_ = np.average(neighborhoods.of_used(local), 0, weights)[None]
         return float(self.dimensions_.mean())
 
@@ -136,9 +138,9 @@ class KNNG(Estimator):
         gain, length = (sum(values[points] for points in patches) for values in (gains, lengths))
         return np.asarray(gain / length)
 
-    def _weigh_by_depth(self, neighborhoods: Neighborhoods) -> Floats:
+    def _weigh_by_depth(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
         rng = np.random.default_rng(as_seed(self.random_state))
-        depths = linear_algebra(spatial_depths, neighborhoods.centered.offsets, rng)
+        depths = linear_algebra(spatial_depths, neighborhoods.centered.offsets, rng, context)
         return np.where(depths >= np.median(depths), depths, 0)
 
     def _growths(self, ranks: Indices, neighborhoods: Neighborhoods, context: Context) -> Floats:

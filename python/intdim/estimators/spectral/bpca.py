@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from intdim._context import Context
-from intdim._data.centered import CenteredData
+from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats
 from intdim.estimators.spectral.evidence import check_missed_gap, minka_evidences
-from intdim.estimators.spectral.subspace import SubspaceEstimator
+from intdim.estimators.spectral.subspace import SubspaceEstimator, count_observations
 
 _GRID_SIZE = 100
 
@@ -56,15 +56,19 @@ class BPCA(SubspaceEstimator):
     9.0
     """
 
-    def _fit_model(
-        self, centered: CenteredData, n_observations: float, context: Context
-    ) -> tuple[int, float]:
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        if rank := self._rank_without_noise(centered):
+            return rank
+        n_observations = count_observations(neighborhoods)
         n_rows, n_features = centered.offsets.shape
         short, long = sorted([n_rows - 1, n_features])
-        order, noise = _select(self.variances_, min(1, short / long * n_rows / n_observations))
+        order, self.noise_variance_ = _select(
+            self.variances_, min(1, short / long * n_rows / n_observations)
+        )
         best = int(minka_evidences(self.variances_, n_features, n_observations).argmax())
         check_missed_gap("BPCA", order, best, self.variances_, context)
-        return order, noise
+        return self._dimension_of(order, centered)
 
 
 def _select(variances: Floats, aspect: float) -> tuple[int, float]:

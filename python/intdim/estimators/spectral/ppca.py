@@ -9,9 +9,15 @@ from scipy.special import ndtr
 from intdim._context import Context
 from intdim._data.centered import CenteredData
 from intdim._parameters import one_of
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._threads import linear_algebra
 from intdim._types import Floats
 from intdim.estimators.spectral.evidence import minka_evidences
-from intdim.estimators.spectral.subspace import SubspaceEstimator, noise_variances
+from intdim.estimators.spectral.subspace import (
+    SubspaceEstimator,
+    count_observations,
+    noise_variances,
+)
 
 
 @dataclass(repr=False, eq=False)
@@ -67,20 +73,21 @@ class PPCA(SubspaceEstimator):
     _: KW_ONLY
     criterion: Annotated[str, one_of("minka", "isotropic", "rajan_rayner")] = "minka"
 
-    def _record_no_noise(self, centered: CenteredData) -> None:
-        self.scores_ = np.empty(0)
-
-    def _fit_model(
-        self, centered: CenteredData, n_observations: float, context: Context
-    ) -> tuple[int, float]:
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        if rank := self._rank_without_noise(centered):
+            self.scores_ = np.empty(0)
+            return rank
+        n_observations = count_observations(neighborhoods)
         n_features = centered.offsets.shape[1]
         noises = noise_variances(self.variances_, n_features)
         if self.criterion == "minka":
             self.scores_ = minka_evidences(self.variances_, n_features, n_observations)
         else:
-            self.scores_ = self._likelihoods(centered, noises, context)
+            self.scores_ = linear_algebra(self._likelihoods, centered, noises, context)
         order = int(self.scores_.argmax())
-        return order, float(noises[order])
+        self.noise_variance_ = float(noises[order])
+        return self._dimension_of(order, centered)
 
     def _likelihoods(self, centered: CenteredData, noises: Floats, context: Context) -> Floats:
         n_rows, n_features = centered.offsets.shape

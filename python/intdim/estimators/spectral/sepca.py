@@ -7,7 +7,6 @@ import numpy as np
 
 from intdim import _core
 from intdim._context import Context
-from intdim._data.centered import CenteredData
 from intdim._parameters import one_of
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._threads import linear_algebra
@@ -82,7 +81,7 @@ class SePCA(SubspaceEstimator):
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         if self.family == "gaussian":
-            return super()._estimate(neighborhoods, context)
+            return self._count_gaussian(neighborhoods)
         family, theiler = FAMILIES[self.family], neighborhoods.theiler
         X = neighborhoods.coordinates
         _core.require_memory(48.0 * X.size, "SePCA's copies of X")
@@ -93,7 +92,7 @@ class SePCA(SubspaceEstimator):
                 f"but row {neighborhoods.rows[point]}, column {column} is {X[point, column]:g}"
             )
         X = X[:, np.ptp(X, axis=0) > 0].astype(float)
-        n_observations = count_observations(neighborhoods.centered, theiler)
+        n_observations = count_observations(neighborhoods)
         strength = (theiler + 1) * _strength(n_observations, X.shape[1])
         squares = np.square(linear_algebra(relevant_loadings, X, family, strength, context)).sum(
             axis=0
@@ -106,16 +105,19 @@ class SePCA(SubspaceEstimator):
         self.variances_ = squares / squares[0]
         return len(squares)
 
-    def _fit_model(
-        self, centered: CenteredData, n_observations: float, context: Context
-    ) -> tuple[int, float]:
+    def _count_gaussian(self, neighborhoods: Neighborhoods) -> int:
+        centered = neighborhoods.centered
+        if rank := self._rank_without_noise(centered):
+            return rank
+        n_observations = count_observations(neighborhoods)
         n_features, freedom = centered.offsets.shape[1], n_observations - 1
         orders = np.arange(min(len(self.variances_), int(freedom)))
         # Each component takes a degree of freedom from the rows too.
         noises = noise_variances(self.variances_, n_features)[orders] * freedom / (freedom - orders)
         limits = 4 * _strength(n_observations, n_features) * noises / freedom
         order = int(np.flatnonzero(np.r_[np.inf, self.variances_][orders] >= limits)[-1])
-        return order, float(noises[order])
+        self.noise_variance_ = float(noises[order])
+        return self._dimension_of(order, centered)
 
 
 def _strength(n_observations: float, n_features: int) -> float:

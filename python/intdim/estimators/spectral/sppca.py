@@ -5,10 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intdim._context import Context
-from intdim._data.centered import CenteredData
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._threads import linear_algebra
 from intdim._types import Floats
 from intdim.estimators.spectral.evidence import check_missed_gap, minka_evidences
-from intdim.estimators.spectral.subspace import SubspaceEstimator, noise_variances
+from intdim.estimators.spectral.subspace import (
+    SubspaceEstimator,
+    count_observations,
+    noise_variances,
+)
 from intdim.estimators.traits import Cost
 
 _MOST_COMPONENTS = 128
@@ -71,13 +76,13 @@ class SPPCA(SubspaceEstimator):
 
     traits = replace(SubspaceEstimator.traits, cost=Cost.MANY_SEARCHES)
 
-    def _record_no_noise(self, centered: CenteredData) -> None:
-        self.loadings_, self.evidence_ = np.empty((centered.offsets.shape[1], 0)), np.inf
-
-    def _fit_model(
-        self, centered: CenteredData, n_observations: float, context: Context
-    ) -> tuple[int, float]:
-        n_features, orders = centered.offsets.shape[1], range(len(self.variances_))
+    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        centered = neighborhoods.centered
+        if rank := self._rank_without_noise(centered):
+            self.loadings_, self.evidence_ = np.empty((centered.offsets.shape[1], 0)), np.inf
+            return rank
+        n_observations = count_observations(neighborhoods)
+        n_features = centered.offsets.shape[1]
         # The bound may dip before it peaks, so quicker scores of plain PCA say where to begin.
         most = int(minka_evidences(self.variances_, n_features, n_observations).argmax())
         if most > _MOST_COMPONENTS:
@@ -85,16 +90,13 @@ class SPPCA(SubspaceEstimator):
                 f"SPPCA fits at most {_MOST_COMPONENTS} components, and this data may need {most}: "
                 "use PPCA"
             )
-        model = _Model(centered.axes(), self.variances_, n_observations)
-        order = max(range(most + 1), key=model.bound_of_principal_axes)
-        fits: dict[int, _Posterior] = {}
-        while untried := [k for k in orders[max(order - 1, 0) : order + 2] if k not in fits]:
-            context.report(len(fits), len(fits) + len(untried))
-            fits |= {k: model.fit(k) for k in untried}
-            order = max(fits, key=lambda k: model.bound(fits[k]))
+        model = _Model(
+            linear_algebra(centered.axes, work=centered.work), self.variances_, n_observations
+        )
+        best, self.evidence_ = linear_algebra(model.fit_best_order, most, context)
+        self.loadings_, self.noise_variance_, order = best.means, best.noise, best.means.shape[1]
         check_missed_gap("SPPCA", order, most, self.variances_, context)
-        self.loadings_, self.evidence_ = fits[order].means, model.bound(fits[order])
-        return order, fits[order].noise
+        return self._dimension_of(order, centered)
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,17 @@ class _Model:
     axes: Floats
     variances: Floats
     n: float
+
+    def fit_best_order(self, most: int, context: Context) -> tuple[_Posterior, float]:
+        """Climb from the best order of plain PCA, up to `most`, to the best bound."""
+        orders = range(len(self.variances))
+        order = max(range(most + 1), key=self.bound_of_principal_axes)
+        fits: dict[int, _Posterior] = {}
+        while untried := [k for k in orders[max(order - 1, 0) : order + 2] if k not in fits]:
+            context.report(len(fits), len(fits) + len(untried))
+            fits |= {k: self.fit(k) for k in untried}
+            order = max(fits, key=lambda k: self.bound(fits[k]))
+        return fits[order], self.bound(fits[order])
 
     def fit(self, order: int) -> _Posterior:
         posterior = self._principal_axes(order)

@@ -1,11 +1,9 @@
 """The base of estimators whose model is a linear subspace in noise."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
-from intdim._context import Context
 from intdim._data.centered import CenteredData
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._threads import linear_algebra
@@ -45,29 +43,19 @@ class SubspaceEstimator(Estimator):
 
     traits = Traits(Needs.POINTS, assumes_round=True, minds_ties=False)
 
-    @abstractmethod
-    def _fit_model(
-        self, centered: CenteredData, n_observations: float, context: Context
-    ) -> tuple[int, float]:
-        """The number of components and the noise's variance."""
-
-    def _record_no_noise(self, centered: CenteredData) -> None:
-        """Set any evidence of its own that `_fit_model` would."""
-
-    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        centered = neighborhoods.centered
+    def _rank_without_noise(self, centered: CenteredData) -> int | None:
+        """Set `variances_`. If some direction has no noise, the rank, which is then the answer."""
         variances = linear_algebra(centered.variances, work=centered.work)
         self.variances_ = variances = np.maximum(variances, _RESOLUTION)
         rank = int(np.count_nonzero(variances > ROUNDING))
         # Faint noise may be as small as rounding in part, but it leaves no gap.
         if rank < len(variances) and variances[rank - 1] > _CLEAR_GAP * variances[rank]:
             self.noise_variance_ = 0.0
-            self._record_no_noise(centered)
             return rank
-        n_observations = count_observations(centered, neighborhoods.theiler)
-        order, self.noise_variance_ = linear_algebra(
-            self._fit_model, centered, n_observations, context
-        )
+        return None
+
+    def _dimension_of(self, order: int, centered: CenteredData) -> int:
+        """The answer, if the best model has `order` components."""
         n_rows, n_features = centered.offsets.shape
         if order == 0 and len(self.variances_) < n_features:
             raise ValueError(
@@ -77,9 +65,10 @@ class SubspaceEstimator(Estimator):
         return order or n_features
 
 
-def count_observations(centered: CenteredData, theiler: int) -> float:
+def count_observations(neighborhoods: Neighborhoods) -> float:
     """How many independent rows the points are worth."""
-    n_observations = len(centered.offsets) / (theiler + 1)
+    theiler = neighborhoods.theiler
+    n_observations = neighborhoods.n_points / (theiler + 1)
     if theiler and n_observations < _FEWEST_OBSERVATIONS:
         raise ValueError(f"theiler={theiler} leaves under {_FEWEST_OBSERVATIONS} independent rows")
     return n_observations
