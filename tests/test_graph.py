@@ -150,3 +150,18 @@ def test_another_period_than_the_graphs_is_not_ignored(base):
     assert MiND_ML(period=360).fit(graph).n_duplicates_ == 0
     with pytest.raises(ValueError, match="period"):
         MiND_ML(period=100).fit(graph)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("n_large", [1, 6])
+@pytest.mark.parametrize("n_queries", [None, 500])
+def test_a_large_column_excuses_no_difference_in_a_small_one(container, n_large, n_queries):
+    rng = np.random.default_rng(0)
+    dates = 1.7e9 + 86400 * rng.integers(365, size=(2500, 1)) * np.arange(1, n_large + 1)
+    X = container(np.c_[dates, rng.normal(size=(2500, 4))])
+    assert neighbor_graph(X, 20, n_queries=n_queries).n_duplicates == 0
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_rows_that_were_computed_twice_are_duplicates(base, container):
+    assert neighbor_graph(container(np.vstack([base, base[:100].round(6)]))).n_duplicates == 100

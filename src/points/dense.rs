@@ -133,14 +133,15 @@ impl<'a> Dense<'a> {
 
     pub(super) fn rounding(&self, i: usize, j: usize) -> Option<Rounding> {
         let (first, second) = (self.row(i), self.row(j));
-        Rounding::of((0..self.n_features).map(|column| {
+        let coordinates = (0..self.n_features).map(|column| {
             let (a, b) = (first.get(column), second.get(column));
             match self.period.map(|period| period[column]).filter(|length| length.is_finite()) {
                 // Wrapping hides how large the value was when it was rounded.
-                Some(length) => (shorter_way(a - b, length), length),
-                None => (a - b, a.abs().max(b.abs())),
+                Some(length) => (column, shorter_way(a - b, length), length),
+                None => (column, a - b, a.abs().max(b.abs())),
             }
-        }))
+        });
+        Rounding::of(coordinates, self.n_rows(), |row, column| self.row(row).get(column))
     }
 }
 

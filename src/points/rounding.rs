@@ -2,8 +2,11 @@
 
 /// The relative change that storing a value in float32 a few times can make.
 const STORED: f64 = 2.0 * f32::EPSILON as f64;
-/// The same for a long computation, relative to the row's largest value.
+/// The same for a long computation, whose errors do not shrink with a value that happens to be
+/// small. It is relative to the row's largest value, or to its column's usual size if that is less.
 const ACCUMULATED: f64 = 2e-5;
+/// Rows that show a column's usual size.
+const SAMPLE: usize = 16;
 
 /// How two rows could be the same but for rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,20 +31,31 @@ impl Rounding {
 
     /// Without coordinates, a typical distance stands in for their size.
     pub fn of_distance(distance: f64, typical: f64) -> Option<Self> {
-        Self::of(std::iter::once((distance, typical)))
+        Self::of(std::iter::once((0, distance, typical)), 1, |_, _| typical)
     }
 
-    /// From each coordinate's gap and size.
-    pub(super) fn of(coordinates: impl Iterator<Item = (f64, f64)>) -> Option<Self> {
+    /// From each coordinate's column, gap and size. `value_at` takes a row and a column.
+    pub(super) fn of(
+        coordinates: impl Iterator<Item = (usize, f64, f64)> + Clone,
+        n_rows: usize,
+        value_at: impl Fn(usize, usize) -> f64,
+    ) -> Option<Self> {
         let (mut is_stored, mut widest, mut largest) = (true, 0f64, 0f64);
-        for (gap, size) in coordinates {
+        for (_, gap, size) in coordinates.clone() {
             is_stored &= gap.abs() <= STORED * size;
             (widest, largest) = (widest.max(gap.abs()), largest.max(size));
         }
         if is_stored {
-            Some(Self::Stored)
-        } else {
-            (widest <= ACCUMULATED * largest).then_some(Self::Accumulated)
+            return Some(Self::Stored);
         }
+        // A large column must not excuse a difference in a small one, and nor must one far row.
+        let suits_its_column = |(column, gap, size): (usize, f64, f64)| {
+            let excuses = |size: f64| gap.abs() <= ACCUMULATED * size.abs();
+            let sample = (0..SAMPLE).map(|i| value_at(i * n_rows / SAMPLE, column));
+            excuses(size) || sample.filter(|&value| excuses(value)).count() > SAMPLE / 8
+        };
+        let is_accumulated =
+            widest <= ACCUMULATED * largest && { coordinates }.all(suits_its_column);
+        is_accumulated.then_some(Self::Accumulated)
     }
 }

@@ -87,33 +87,41 @@ impl<'a> Sparse<'a> {
     }
 
     pub(super) fn distance_to(&self, i: usize, other: &Sparse, j: usize) -> f64 {
-        let gaps = || aligned(self.row(i), other.row(j)).map(|(a, b)| a - b);
+        let gaps = || aligned(self.row(i), other.row(j)).map(|(_, a, b)| a - b);
         self.metric.distance(ListedGaps(gaps), self.n_features)
     }
 
     pub(super) fn rounding(&self, i: usize, j: usize) -> Option<Rounding> {
-        Rounding::of(aligned(self.row(i), self.row(j)).map(|(a, b)| (a - b, a.abs().max(b.abs()))))
+        let coordinates = aligned(self.row(i), self.row(j))
+            .map(|(column, a, b)| (column as usize, a - b, a.abs().max(b.abs())));
+        Rounding::of(coordinates, self.n_rows(), |row, column| {
+            let (columns, values) = self.row(row);
+            columns.binary_search(&(column as u32)).map_or(0.0, |at| values[at])
+        })
     }
 }
 
-/// The values of two rows in each column where either has an entry.
+/// Each column where either of two rows has an entry, and their values there.
 #[inline(always)]
-fn aligned(a: (&[u32], &[f64]), b: (&[u32], &[f64])) -> impl Iterator<Item = (f64, f64)> {
+fn aligned(
+    a: (&[u32], &[f64]),
+    b: (&[u32], &[f64]),
+) -> impl Iterator<Item = (u32, f64, f64)> + Clone {
     let (mut i, mut j) = (0, 0);
     std::iter::from_fn(move || {
-        let order = match (a.0.get(i), b.0.get(j)) {
-            (Some(a), Some(b)) => a.cmp(b),
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
+        let (column, order) = match (a.0.get(i), b.0.get(j)) {
+            (Some(a), Some(b)) => (*a.min(b), a.cmp(b)),
+            (Some(&a), None) => (a, Ordering::Less),
+            (None, Some(&b)) => (b, Ordering::Greater),
             (None, None) => return None,
         };
         // The order is unpredictable, so it becomes a factor and not a branch.
         let value = |values: &[f64], at: usize, present: bool| {
             values.get(at).map_or(0.0, |value| value * f64::from(present))
         };
-        let pair = (value(a.1, i, order.is_le()), value(b.1, j, order.is_ge()));
+        let entry = (column, value(a.1, i, order.is_le()), value(b.1, j, order.is_ge()));
         i += usize::from(order.is_le());
         j += usize::from(order.is_ge());
-        Some(pair)
+        Some(entry)
     })
 }
