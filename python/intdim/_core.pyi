@@ -5,7 +5,7 @@ from typing_extensions import disjoint_base
 from intdim._context import Context
 from intdim._search.backends import Method
 from intdim._search.graph import NeighborGraph
-from intdim._types import Floats, Indices, Mask
+from intdim._types import Floats, Indices
 
 _Self = TypeVar("_Self", bound=Points)
 # Each list's rows and distances. One that runs short ends in -1, at an infinite distance.
@@ -55,6 +55,16 @@ def rank_candidates(
 def distinct_rows(points: Points, suspects: Indices, context: Context) -> _Numbering: ...
 def distinct_in_lists(rows: Indices, distances: Floats, context: Context) -> _Numbering: ...
 
+# Each point is merged with the neighbours within its radius.
+def merge_within(
+    neighbors: Indices, distances: Floats, radii: Floats, context: Context
+) -> _Numbering: ...
+
+# The rows of each list are merged where they lie within its radius of each other.
+def merge_listed(
+    points: Points, rows: Indices, distances: Floats, radii: Floats, context: Context
+) -> _Numbering: ...
+
 @final
 class TopK:
     def __new__(cls, n_queries: int, k: int) -> TopK: ...
@@ -72,8 +82,6 @@ class TopK:
     def counts(self) -> Indices: ...
 
 # geometry
-def find_outliers(radii: Floats, surroundings: Floats) -> Mask: ...
-def find_twins(distances: Floats) -> Mask: ...
 def distance_divergence(d1: float, d2: float, k: int) -> float: ...
 def angle_divergence(nu1: float, tau1: float, nu2: float, tau2: float) -> float: ...
 def count_pairs(

@@ -2,7 +2,6 @@
 
 pub mod angles;
 pub mod geodesics;
-pub mod outliers;
 pub mod pairs;
 pub mod patches;
 pub mod ratios;

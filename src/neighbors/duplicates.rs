@@ -34,12 +34,11 @@ pub struct Distinct {
 impl Distinct {
     /// Finds the duplicates that need no search: equal rows, and rows that are equal in float32.
     pub fn find(points: &Points, control: &Control) -> Result<Self> {
-        let mut distinct = Self::all(points.n_rows());
         let (equal, alike) = match points {
             Points::Matrix(_) => (zero_distances(points, control)?, Vec::new()),
             _ => hash_links(points, control)?,
         };
-        distinct.merge(&equal);
+        let mut distinct = Self::linked(points.n_rows(), &equal);
         let to_points =
             |&(a, b): &(usize, usize)| (distinct.point_of_row[a], distinct.point_of_row[b]);
         let alike: Links = alike.iter().map(to_points).filter(|(a, b)| a != b).collect();
@@ -62,13 +61,15 @@ impl Distinct {
             Vec::from_iter(list[..count].iter().map(|&b| (a, b)))
         };
         let lists = neighbors.par_chunks(k).zip(distances.par_chunks(k)).enumerate();
-        let mut distinct = Self::all(neighbors.len() / k);
-        distinct.merge(&lists.flat_map_iter(duplicates_of).collect::<Links>());
-        distinct
+        Self::linked(neighbors.len() / k, &lists.flat_map_iter(duplicates_of).collect::<Links>())
     }
 
-    fn all(n_rows: usize) -> Self {
-        Self { rows: (0..n_rows).collect(), point_of_row: (0..n_rows).collect() }
+    /// One point for each group of rows that the links connect.
+    pub(super) fn linked(n_rows: usize, links: &[(usize, usize)]) -> Self {
+        let mut distinct =
+            Self { rows: (0..n_rows).collect(), point_of_row: (0..n_rows).collect() };
+        distinct.merge(links);
+        distinct
     }
 
     /// Finds the remaining duplicates among some pairs of rows.

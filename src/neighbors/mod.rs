@@ -13,6 +13,7 @@ mod graph;
 mod inverted;
 mod kd_tree;
 mod lists;
+pub mod near_duplicates;
 mod scan;
 mod top_k;
 mod within;

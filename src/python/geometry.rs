@@ -12,7 +12,7 @@ use crate::geometry::angles::VonMises;
 use crate::geometry::geodesics::UndirectedGraph;
 use crate::geometry::ratios::Divergence;
 use crate::geometry::spanning::SpanningTrees;
-use crate::geometry::{outliers, pairs, patches, spectra};
+use crate::geometry::{pairs, patches, spectra};
 use crate::neighbors::{Block, Exclusion};
 
 /// The attributes of a whole `NeighborGraph`.
@@ -50,20 +50,6 @@ impl Graph<'_> {
         let distances = self.distances.values();
         context.run(|control| work(&UndirectedGraph::new(&indices, &distances, k), control))
     }
-}
-
-#[pyfunction]
-pub fn find_outliers<'py>(
-    py: Python<'py>,
-    radii: Floats,
-    surroundings: Floats,
-) -> Vector<'py, bool> {
-    outliers::find(&radii.values(), &surroundings.values()).into_pyarray(py)
-}
-
-#[pyfunction]
-pub fn find_twins<'py>(py: Python<'py>, distances: Floats) -> Vector<'py, bool> {
-    outliers::find_twins(&distances.values(), distances.width()).into_pyarray(py)
 }
 
 #[pyfunction]

@@ -24,13 +24,13 @@ mod extension {
     };
     #[pymodule_export]
     use super::geometry::{
-        angle_divergence, count_pairs, distance_divergence, find_outliers, find_twins,
-        geodesic_distances, geodesic_forests, local_spectra, neighbors_at_ranks, patch_shapes,
-        tree_ends,
+        angle_divergence, count_pairs, distance_divergence, geodesic_distances, geodesic_forests,
+        local_spectra, neighbors_at_ranks, patch_shapes, tree_ends,
     };
     #[pymodule_export]
     use super::neighbors::{
-        TopK, build_graph, distinct_in_lists, distinct_rows, nearest, rank_candidates,
+        TopK, build_graph, distinct_in_lists, distinct_rows, merge_listed, merge_within, nearest,
+        rank_candidates,
     };
     #[pymodule_export]
     use super::points::Points;

@@ -9,7 +9,8 @@ use super::backend::Method;
 use super::context::Context;
 use super::points::Points;
 use crate::neighbors::{
-    self, Block, Distinct, Exclusion, Fastest, Graph, Occurrences, SearchOptions, search,
+    self, Block, Distinct, Exclusion, Fastest, Graph, Occurrences, SearchOptions, near_duplicates,
+    search,
 };
 
 /// The row of each point, and the point of each row.
@@ -93,6 +94,33 @@ pub fn distinct_in_lists<'py>(
 ) -> PyResult<Numbering<'py>> {
     let (k, rows, distances) = (rows.width(), rows.values(), distances.values());
     let distinct = context.run(|_| Ok(Distinct::find_in_lists((&rows, &distances, k))))?;
+    Ok(numbering(context.py(), distinct))
+}
+
+#[pyfunction]
+pub fn merge_within<'py>(
+    neighbors: Indices,
+    distances: Floats,
+    radii: Floats,
+    context: Context<'py>,
+) -> PyResult<Numbering<'py>> {
+    let (lists, radii) =
+        ((&*neighbors.values(), &*distances.values(), distances.width()), radii.values());
+    Ok(numbering(context.py(), context.run(|_| Ok(near_duplicates::around_points(lists, &radii)))?))
+}
+
+#[pyfunction]
+pub fn merge_listed<'py>(
+    points: &Points,
+    rows: Indices,
+    distances: Floats,
+    radii: Floats,
+    context: Context<'py>,
+) -> PyResult<Numbering<'py>> {
+    let (lists, radii) =
+        ((&*rows.values(), &*distances.values(), distances.width()), radii.values());
+    let distinct = context
+        .run(|control| near_duplicates::within_lists(points.view(), lists, &radii, control))?;
     Ok(numbering(context.py(), distinct))
 }
 

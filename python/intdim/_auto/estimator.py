@@ -1,6 +1,6 @@
 """`estimate` as an estimator class."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +10,7 @@ from intdim._auto.measurements import Measurements, inverse_dimensions
 from intdim._auto.notes import Reading
 from intdim._context import Context
 from intdim._parameters import as_seed, integer
+from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._tables import networks
 from intdim._threads import linear_algebra
@@ -71,7 +72,9 @@ class Auto(Estimator):
     12.0
     """
 
-    traits = Traits(Needs.RANKS, has_cap=True, minds_ties=False, sampling=Sampling.WHEN_LARGE)
+    traits = Traits(
+        Needs.RANKS, has_cap=True, minds_ties=False, minds_units=False, sampling=Sampling.WHEN_LARGE
+    )
 
     n_neighbors: Annotated[int, integer(MIN_NEIGHBORS, MAX_NEIGHBORS)] = DEFAULT_NEIGHBORS
     _: KW_ONLY
@@ -79,6 +82,7 @@ class Auto(Estimator):
     random_state: Seed = 0
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
+        neighborhoods = self._without_large_key(neighborhoods, context)
         cap = self.max_dimension or neighborhoods.max_dimension
         measurements = Measurements.of(
             neighborhoods, np.random.default_rng(as_seed(self.random_state)), context
@@ -90,7 +94,7 @@ class Auto(Estimator):
         if not np.isfinite(probabilities).all():
             raise ValueError("Auto cannot measure this data: some of its distances are degenerate")
         quantiles = CANDIDATES[np.searchsorted(np.cumsum(probabilities), _QUANTILES)]
-        if neighborhoods.n_queries is not None:
+        if (sampled := neighborhoods.query_rows) is not None:
             quantiles *= np.exp(
                 np.array([-1, 0, 1]) * _NORMAL_QUANTILE * _sampling_error(neighborhoods)
             )
@@ -103,7 +107,10 @@ class Auto(Estimator):
             neighborhoods, measurements, dimension, (low, high), context
         ).annotated()
         self.interval_ = (float(low), float(min(high, cap)))
-        self.n_points_, self.n_queries_ = neighborhoods.n_points, neighborhoods.n_queries
+        self.n_points_, self.n_queries_ = (
+            neighborhoods.n_points,
+            None if sampled is None else len(sampled),
+        )
         self.basis_ = _BASES[network_for(measurements)]
         self.curve_ = curve = measurements.curve
         self.scale_ = None
@@ -111,9 +118,28 @@ class Auto(Estimator):
             self.scale_ = float(curve.radius[np.abs(np.log(curve.dimension / dimension)).argmin()])
         return float(dimension)
 
+    def _without_large_key(self, neighborhoods: Neighborhoods, context: Context) -> Neighborhoods:
+        """If a large column only groups the rows, their neighbourhoods with all columns alike."""
+        if not neighborhoods.has_large_key:
+            return neighborhoods
+        if neighborhoods.metric.transforms or not (
+            neighborhoods.points.has_axes and neighborhoods.can_search
+        ):
+            neighborhoods.warn_of_large_key(context)
+            return neighborhoods
+        deviations = neighborhoods.coordinates.std(axis=0, dtype=float)
+        metric = replace(neighborhoods.metric, scales=np.where(deviations > 0, deviations, 1))
+        search, data = neighborhoods.reread(metric, context)
+        context.warn(
+            "A column of large values, such as a date, hid the others, so each column was divided "
+            "by its standard deviation. The scale and the curve are in that unit."
+        )
+        k = self.n_neighbors
+        return find_neighborhoods(search, data, k, k, self.clean, context).require(k, context)
+
 
 def _sampling_error(neighborhoods: Neighborhoods) -> float:
     """The relative standard error of the dimension that the sampled distances give."""
     inverses = inverse_dimensions(neighborhoods.distances)
-    unsampled = max(0.0, 1 - len(inverses) / neighborhoods.graph.n_points)
+    unsampled = max(0.0, 1 - len(inverses) / (neighborhoods.n_points + neighborhoods.n_outliers))
     return float(inverses.std() / inverses.mean() * np.sqrt(unsampled / len(inverses)))

@@ -106,8 +106,8 @@ def _parts(reading: Reading) -> Note | None:
     neighborhoods = reading.neighborhoods
     if not neighborhoods.has_distances or reading.measurements.is_evenly_spaced:
         return None
-    inverses = inverse_dimensions(neighborhoods.with_outliers().distances)
-    inverses[neighborhoods.is_outlier] = np.median(inverses)
+    inverses = inverse_dimensions(neighborhoods.unfiltered().distances)
+    inverses[~neighborhoods.is_used] = np.median(inverses)
     surroundings = neighborhoods.nearby_lists(reading.context)
     # One neighbourhood is too noisy, so each takes the mean of its surroundings.
     for _ in range(3):

@@ -1,14 +1,22 @@
 """The recommended answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from html import escape
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from intdim._auto.estimator import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS, Auto
 from intdim._auto.measurements import Curve
+from intdim._context import Context
 from intdim._data.arrays import is_sparse
+from intdim._data.metric import Metric
+from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
-from intdim._types import Seed
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.search import Search
+from intdim._types import Indices, Seed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,8 +52,11 @@ class Estimate:
     basis: str
     n_points: int
     n_duplicates: int
+    n_near_duplicates: int
     n_outliers: int
     n_queries: int | None
+    status: NDArray[np.object_]
+    representative: Indices
 
     def __repr__(self) -> str:
         return "\n  ".join(self._lines())
@@ -62,8 +73,13 @@ class Estimate:
         lines = [f"dimension {self.dimension:g} (90% interval {low} to {high})", source]
         if self.n_queries is not None:
             lines.append(f"sampled: {self.n_queries} queries, each searched against all the rows")
-        if self.n_duplicates or self.n_outliers:
-            lines.append(f"rows set aside: {self.n_duplicates} copies, {self.n_outliers} outliers")
+        counts = {
+            "duplicate": self.n_duplicates,
+            "near-duplicate": self.n_near_duplicates,
+            "outlier": self.n_outliers,
+        }
+        if set_aside := [f"{n} {kind}{'s' * (n > 1)}" for kind, n in counts.items() if n]:
+            lines.append(f"rows set aside: {', '.join(set_aside)}")
         return lines + [f"note: {note}" for note in self.notes]
 
 
@@ -74,6 +90,7 @@ def estimate(
     period: Any = None,
     theiler: int = 0,
     method: str = "exact",
+    clean: str = "auto",
     n_queries: int | None = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
@@ -101,30 +118,37 @@ def estimate(
     >>> result.dimension, result.interval, result.notes
     (7.0, (7.0, 7.0), ())
     """
-    if metric == "precomputed" and is_sparse(X):
-        X = NeighborGraph.from_sparse(X)
     fit = Auto(
-        _usable_neighbors(X) if isinstance(X, NeighborGraph) else DEFAULT_NEIGHBORS,
         metric=metric,
         period=period,
         theiler=theiler,
         method=method,
+        clean=clean,
         n_queries=n_queries,
         n_jobs=n_jobs,
         random_state=random_state,
-    ).fit(X)
-    evidence = (fit.scale_, fit.curve_, fit.basis_)
-    counts = (fit.n_points_, fit.n_duplicates_, fit.n_outliers_)
-    return Estimate(fit.dimension_, fit.interval_, fit.notes_, *evidence, *counts, fit.n_queries_)
+    )
+    with Context(n_jobs, "Estimate") as context:
+        cleaned = None
+        if isinstance(X, NeighborGraph) or (is_sparse(X) and Metric.named(metric).is_precomputed):
+            search = Search.of(metric, period, theiler)
+            X = search.read(X, context)
+            cleaned = find_neighborhoods(
+                search, X, MIN_NEIGHBORS, DEFAULT_NEIGHBORS, clean, context
+            )
+            fit.n_neighbors = _usable_neighbors(cleaned)
+        fit._fit(X, context, cleaned)
+    return Estimate(**{field.name: getattr(fit, f"{field.name}_") for field in fields(Estimate)})
 
 
-def _usable_neighbors(graph: NeighborGraph) -> int:
-    """As near to the default as the graph allows. Lists with no order cannot be cut short."""
-    if graph.is_ranked:
-        return max(MIN_NEIGHBORS, min(graph.n_neighbors, DEFAULT_NEIGHBORS))
-    if graph.n_neighbors > MAX_NEIGHBORS:
+def _usable_neighbors(neighborhoods: Neighborhoods) -> int:
+    """As near to the default as a graph allows. Lists with no order cannot be cut short."""
+    k = neighborhoods.usual_length
+    if neighborhoods.graph.is_ranked:
+        return max(MIN_NEIGHBORS, min(k, DEFAULT_NEIGHBORS))
+    if k > MAX_NEIGHBORS:
         raise ValueError(
             f"an adjacency matrix may have up to {MAX_NEIGHBORS} neighbours in a row, "
-            f"but this one has {graph.n_neighbors}"
+            f"but this one has {k}"
         )
-    return max(MIN_NEIGHBORS, graph.n_neighbors)
+    return k

@@ -25,6 +25,8 @@ class Metric:
     normalizes: bool = False
     #: As the user gave it: one length, one for each column, or None.
     period: Any = None
+    #: What each column is divided by, if anything.
+    scales: Floats | None = None
 
     @classmethod
     def named(cls, name: str, period: Any = None) -> "Metric":
@@ -34,6 +36,10 @@ class Metric:
     @property
     def is_precomputed(self) -> bool:
         return self.norm is None
+
+    @property
+    def transforms(self) -> bool:
+        return self.normalizes or self.period is not None or self.scales is not None
 
     @property
     def can_wrap(self) -> bool:

@@ -36,13 +36,14 @@ class Points(_core.Points):
             raise ValueError(f"period needs dense data and one of the metrics {names}")
         if metric.is_precomputed:
             return cls(as_floats(X), metric, context)
-        is_transformed = metric.normalizes or metric.period is not None
-        values = as_sparse_rows(X) if is_sparse(X) else as_table(X, writable=is_transformed)
-        if is_transformed:
+        values = as_sparse_rows(X) if is_sparse(X) else as_table(X, writable=metric.transforms)
+        if metric.transforms:
             # A transform would spread a NaN, and hide where it was.
             cls(values, EUCLIDEAN, context)
         if (lengths := metric.period_of_columns(values.shape[1])) is not None:
             np.mod(values, lengths, out=values, where=np.isfinite(lengths))
+        elif metric.scales is not None:
+            values /= metric.scales
         elif metric.normalizes:
             (_normalize_sparse if is_sparse(values) else _normalize_dense)(values)
         return cls(values, metric, context)

@@ -1,42 +1,51 @@
-"""Which rows count."""
+"""Which rows count. It is decided once, at a rank that does not depend on the method."""
 
-from dataclasses import replace
-
-import numpy as np
-
-from intdim import _core
 from intdim._context import Context
-from intdim._search.graph import NeighborGraph
+from intdim._parameters import one_of
+from intdim._search.near_duplicates import merge_near_duplicates
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.outliers import may_have_outliers, separate_far_rows
 from intdim._search.sampled import SampledGraph
 from intdim._search.sampled_neighborhoods import SampledNeighborhoods
-from intdim._search.search import Search
+from intdim._search.search import Input, Search
 
-_TOLERATED_FRACTION_OF_TWINS = 0.2
-# A point that can outweigh the rest is far beyond this many median distances from the mean.
-_SUSPICIOUS = 8.0
-_NEIGHBORS_TO_JUDGE = 10
+#: The values of the parameter `clean`.
+check_clean = one_of("auto", "duplicates")
+#: The neighbours by which a row is judged. It takes one more than its near-duplicates to see them.
+_RANK = 20
+#: A graph with fewer is searched again, if its points are known.
+_FEWEST_RANKS = 10
 
 
-def clean(graph: NeighborGraph, context: Context) -> Neighborhoods:
-    kind: type[Neighborhoods] = (
-        SampledNeighborhoods if isinstance(graph, SampledGraph) else Neighborhoods
-    )
-    everything = kind(graph, np.zeros(graph.n_queries, dtype=bool))
-    if graph.n_neighbors == 0:
-        squares = np.einsum("ij,ij->i", everything.centered.offsets, everything.centered.offsets)
-        if squares.max() <= _SUSPICIOUS**2 * np.median(squares):
-            return everything
-        k = min(_NEIGHBORS_TO_JUDGE, graph.n_points // 2)
-        near = Search().graph(everything.points, k, k, context)
-        return replace(
-            everything, is_outlier=clean(near, context).is_outlier[near.point_of_row[graph.rows]]
-        )
-    if not everything.has_distances:
-        return everything
-    distances = everything.distances
-    has_twin = _core.find_twins(distances)
-    if has_twin.mean() > _TOLERATED_FRACTION_OF_TWINS:
-        raise ValueError(f"{has_twin.mean():.0%} of the rows are near-copies of another")
-    is_far = _core.find_outliers(distances[:, -1], everything.outer_radii(context))
-    return replace(everything, is_outlier=is_far | has_twin)
+def width_to_search(n_neighbors: int, clean: str) -> int:
+    """The length of the lists that serve both a method and the cleaning."""
+    return max(n_neighbors, _RANK) if n_neighbors and clean == "auto" else n_neighbors
+
+
+def find_neighborhoods(
+    search: Search, data: Input, needed: int, wanted: int, clean: str, context: Context
+) -> Neighborhoods:
+    """Search for `wanted` neighbours, or as few as `needed`, and set rows aside.
+
+    The lists may be longer than wanted. `Neighborhoods.nearest` cuts them.
+    """
+    check_clean("clean", clean)
+    graph = search.graph(data, needed, width_to_search(wanted, clean), context)
+    graph._require(needed)
+    kind = SampledNeighborhoods if isinstance(graph, SampledGraph) else Neighborhoods
+    neighborhoods = kind.of(graph)
+    if clean == "duplicates" or not neighborhoods.has_distances:
+        return neighborhoods
+
+    # Half the points at most, or the last neighbour of every row could be an outlier.
+    rank = min(_RANK, graph.n_points // 2, graph.n_points - 1 - 2 * graph.theiler)
+    if graph.n_neighbors < min(rank, _FEWEST_RANKS) and neighborhoods.can_search:
+        # Near-duplicates hardly move a covariance, so only a far row is worth a search of its own.
+        if wanted == 0 and not may_have_outliers(neighborhoods):
+            return neighborhoods
+        neighborhoods = neighborhoods.widened(rank, context)
+    if (rank := min(rank, neighborhoods.n_neighbors)) < 2:
+        return neighborhoods
+
+    neighborhoods = merge_near_duplicates(neighborhoods, rank, context)
+    return separate_far_rows(neighborhoods, min(rank, neighborhoods.graph.n_points // 2), context)

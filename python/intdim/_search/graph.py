@@ -17,7 +17,7 @@ _Self = TypeVar("_Self", bound="NeighborGraph")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NeighborGraph:
-    """The nearest neighbours of each *point*: a row of X that is no copy of an earlier row.
+    """The nearest neighbours of each *point*: a row of X that is no duplicate of an earlier row.
 
     Make one with `neighbor_graph`, `from_arrays` or `from_sparse`, and pass it to any estimator
     in place of X. The graph refers to X without copying it, so do not change X while you use it.
@@ -36,7 +36,7 @@ class NeighborGraph:
     rows : ndarray of shape (n_points,)
         The row of X that each point is.
     point_of_row : ndarray of shape (n_rows,)
-        The point that each row of X is, or is a copy of.
+        The point that each row of X is, or is a duplicate of.
     metric : str
         The metric of the distances.
     theiler : int
@@ -73,9 +73,9 @@ class NeighborGraph:
     ) -> "NeighborGraph":
         """A graph from neighbours that another library found.
 
-        A point's own entry is dropped wherever it stands. Copies are set aside if `distances` or
-        `X` shows them, which shortens lists. With `X` the shortest are searched again;
-        without it, all are cut to the shortest.
+        A point's own entry is dropped wherever it stands. Duplicates are set aside if `distances`
+        or `X` shows them, which shortens lists. With `X` the shortest are searched again; without
+        it, all are cut to the shortest.
 
         Parameters
         ----------
@@ -153,12 +153,7 @@ class NeighborGraph:
         """The graph of each point's first `n_neighbors` neighbours."""
         if n_neighbors == self.n_neighbors:
             return self
-        if not 0 <= n_neighbors < self.n_neighbors:
-            after = f", once its {self.n_duplicates} copies are set aside" * bool(self.n_duplicates)
-            raise ValueError(
-                f"{n_neighbors} neighbours are needed, but the graph has {self.n_neighbors} "
-                f"for each point{after}"
-            )
+        self._require(n_neighbors)
         if not self.is_ranked:
             raise ValueError(
                 f"an adjacency matrix does not tell which {n_neighbors} of a row's "
@@ -169,6 +164,18 @@ class NeighborGraph:
         if distances is not None:
             distances = np.ascontiguousarray(distances[:, :n_neighbors])
         return replace(self, indices=indices, distances=distances)
+
+    def _require(self, n_neighbors: int) -> None:
+        if not 0 <= n_neighbors <= self.n_neighbors:
+            after = (
+                f", once its {self.n_duplicates} duplicates are set aside"
+                if self.n_duplicates
+                else ""
+            )
+            raise ValueError(
+                f"{n_neighbors} neighbours are needed, but the graph has {self.n_neighbors} "
+                f"for each point{after}"
+            )
 
     def __repr__(self) -> str:
         return (

@@ -14,6 +14,7 @@ from intdim._data.centered import CenteredData
 from intdim._data.metric import METRICS, Metric
 from intdim._data.points import Points
 from intdim._search.graph import NeighborGraph
+from intdim._search.search import Input, Search
 from intdim._types import Floats, Indices, Mask
 
 _Self = TypeVar("_Self", bound="Neighborhoods")
@@ -23,6 +24,8 @@ _T = TypeVar("_T", bound=np.generic)
 DEFAULT_MAX_DIMENSION = 2000
 # A thinner series would make neighbourhoods too large a part of the whole.
 _FEWEST_ROWS_PER_NEIGHBOR = 50
+# Short lists only make the sample smaller, but the fewer remain, the more an answer scatters.
+_SHORT_FRACTION = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +37,47 @@ class Neighborhoods:
     """
 
     graph: NeighborGraph
-    #: For each point that has a list.
+    #: For each point that has a list: whether it is an outlier, and the true length of its list.
+    #: A list that has lost entries, and could not be refilled, repeats its last.
     is_outlier: Mask
+    lengths: Indices
+    #: The entries of `status` that are near-duplicates.
+    near_duplicates: Indices
+    #: Whether rows fall into small groups only because they share the value of a large column.
+    has_large_key: bool = False
+
+    @classmethod
+    def of(cls: type[_Self], graph: NeighborGraph) -> _Self:
+        """All the lists of a graph, with none set aside."""
+        n_lists = graph.n_queries
+        is_outlier, lengths = np.zeros(n_lists, dtype=bool), np.full(n_lists, graph.n_neighbors)
+        return cls(graph, is_outlier, lengths, near_duplicates=lengths[:0])
+
+    @cached_property
+    def is_used(self) -> Mask:
+        return ~self.is_outlier & (self.lengths >= self.n_neighbors)
 
     @cached_property
     def used(self) -> Indices:
         """The points that count, in ascending order."""
-        return np.flatnonzero(~self.is_outlier)
+        return np.flatnonzero(self.is_used)
+
+    @property
+    def representative(self) -> Indices:
+        """For each row of X, or each sampled query, the row that stands for it."""
+        return self.graph.rows[self.graph.point_of_row]
+
+    @property
+    def status(self) -> NDArray[np.object_]:
+        """For each row of X, or each sampled query, what became of it."""
+        codes = self.is_outlier[self.graph.point_of_row].astype(np.intp)
+        codes[self.representative != self._own_rows] = 2
+        codes[self.near_duplicates] = 3
+        return np.array(["used", "outlier", "duplicate", "near_duplicate"], dtype=object)[codes]
+
+    @property
+    def _own_rows(self) -> Indices:
+        return np.arange(len(self.graph.point_of_row))
 
     @cached_property
     def indices(self) -> Indices:
@@ -67,6 +104,11 @@ class Neighborhoods:
         return self.graph._points is not None
 
     @property
+    def can_search(self) -> bool:
+        """Whether a list can be searched for again."""
+        return self.has_points
+
+    @property
     def metric(self) -> Metric:
         return self.points.metric if self.has_points else METRICS[self.graph.metric]
 
@@ -79,6 +121,19 @@ class Neighborhoods:
         return self.graph.n_neighbors
 
     @property
+    def usual_length(self) -> int:
+        """The most neighbours that nearly all lists have."""
+        return min(self.n_neighbors, int(np.quantile(self.lengths, _SHORT_FRACTION / 2)))
+
+    @property
+    def n_duplicates(self) -> int:
+        return self.graph.n_duplicates - self.n_near_duplicates
+
+    @property
+    def n_near_duplicates(self) -> int:
+        return len(self.near_duplicates)
+
+    @property
     def n_outliers(self) -> int:
         return int(self.is_outlier.sum())
 
@@ -88,8 +143,8 @@ class Neighborhoods:
         return self.graph.n_points - self.n_outliers
 
     @property
-    def n_queries(self) -> int | None:
-        """The size of the sample, if this is one. It is only for reports."""
+    def query_rows(self) -> Indices | None:
+        """The rows that were sampled, if this is a sample. It is only for reports."""
         return None
 
     @property
@@ -102,7 +157,9 @@ class Neighborhoods:
         """None if there are no coordinates."""
         if not self.has_points:
             return None
-        return self.points.count_varying_columns(self.graph._positions)
+        return self.points.count_varying_columns(
+            np.delete(self.graph._positions, np.flatnonzero(~self.is_used))
+        )
 
     @property
     def max_dimension(self) -> int:
@@ -127,9 +184,30 @@ class Neighborhoods:
         """The same points, with their first `k` neighbours."""
         return self if k == self.n_neighbors else replace(self, graph=self.graph.nearest(k))
 
-    def with_outliers(self: _Self) -> _Self:
+    def require(self: _Self, k: int, context: Context) -> _Self:
+        """`nearest`, for a method that needs so many."""
+        cut = self.nearest(k)
+        if (n_short := np.count_nonzero(self.lengths < k)) > _SHORT_FRACTION * len(self.lengths):
+            message = (
+                f"{k} neighbours are needed, but {n_short} of {len(self.lengths)} points have "
+                "fewer that are no near-duplicates, and lie in their own part of the data. Lower "
+                "n_neighbors, or if X is a graph, give it more neighbours or its points."
+            )
+            if len(cut.used) <= min(k, len(self.lengths) / 2):
+                raise ValueError(message)
+            context.warn(message)
+        return cut
+
+    def warn_of_large_key(self, context: Context) -> None:
+        if self.has_large_key:
+            context.warn(
+                "A column of large values, such as a date, splits the rows into small groups, and "
+                "hides the other columns. That reads as far too low a dimension."
+            )
+
+    def unfiltered(self) -> "Neighborhoods":
         """Every list, for a value for each row, or for a walk along the graph."""
-        return replace(self, is_outlier=np.zeros_like(self.is_outlier)) if self.n_outliers else self
+        return self if self.is_used.all() else self.of(self.graph)
 
     def of_used(self, values: NDArray[_T]) -> NDArray[_T]:
         """From a value for each list, those of the points that count."""
@@ -138,14 +216,11 @@ class Neighborhoods:
     def for_each_row(self, values: Floats) -> Floats:
         """Spread a value for each list over the rows of X, or over the sampled queries.
 
-        An outlier gets the value of its nearest neighbour that is none, or the median if all are.
+        An outlier keeps its own value. A point whose list is too short gets the median.
         """
-        for_points = np.full(len(self.graph.rows), np.median(self.of_used(values)))
-        for_points[self.used] = self.of_used(values)
-        lists = self.graph.indices[self.is_outlier]
-        donors = lists[np.arange(len(lists)), np.isin(lists, self.used).argmax(axis=1)]
-        for_points[np.flatnonzero(self.is_outlier)] = for_points[donors]
-        return for_points[self.graph.point_of_row]
+        if (is_short := self.lengths < self.n_neighbors).any():
+            values = np.where(is_short, np.median(self.of_used(values)), values)
+        return values[self.graph.point_of_row]
 
     def locate(self, points: Indices) -> Indices:
         """The rows of `self.points` that hold some points."""
@@ -155,10 +230,10 @@ class Neighborhoods:
     def search(
         self, queries: Indices, among: Indices, k: int, context: Context
     ) -> tuple[Indices, Floats]:
-        """Each query's `k` nearest. A list that runs short ends in infinite distances."""
+        """Each query's `k` nearest. A list that runs short ends in -1, infinitely far."""
         rows = self.locate(queries), self.locate(among)
         found, distances = _core.nearest(self.points, *rows, k, self.theiler, context)
-        return self.graph.point_of_row[found], distances
+        return np.where(found < 0, -1, self.graph.point_of_row[found]), distances
 
     def count_pairs(self, radii: Floats, context: Context) -> tuple[Indices, Floats]:
         """For each radius h: the pairs with r <= h, and their sum of ``1 - (r / h)^2``."""
@@ -178,7 +253,7 @@ class Neighborhoods:
         stride = min(self.theiler + 1, n_points // (_FEWEST_ROWS_PER_NEIGHBOR * k))
         if stride < 2:
             return self
-        if self.n_queries is not None:
+        if self.query_rows is not None:
             raise ValueError(
                 "with theiler, this method searches all rows again: leave out n_queries"
             )
@@ -192,11 +267,61 @@ class Neighborhoods:
             )
         return replace(self, graph=replace(self.graph, indices=indices, distances=distances))
 
+    def lists_among(
+        self, points: Indices, among: Indices, context: Context
+    ) -> tuple[Indices, Floats]:
+        """`search`; or without points, what the lists hold of `among`."""
+        if self.has_points:
+            return self.search(points, among, self.n_neighbors, context)
+        indices, distances = self.lists_of(points, context)
+        candidates = np.where(np.isin(indices, among), indices, -1)
+        return _core.rank_candidates(points, candidates, distances, self.n_neighbors, 0, context)
+
+    def with_lists(self: _Self, points: Indices, indices: Indices, distances: Floats) -> _Self:
+        """With other lists for some points. They may run short."""
+        everyone, lengths = self.unfiltered(), self.lengths.copy()
+        lengths[points] = (indices >= 0).sum(axis=1)
+        found = lengths[points] > 0
+        columns = np.minimum(np.arange(self.n_neighbors), lengths[points][found, None] - 1)
+        all_indices, all_distances = everyone.indices.copy(), everyone.distances.copy()
+        all_indices[points[found]] = np.take_along_axis(indices[found], columns, axis=1)
+        all_distances[points[found]] = np.take_along_axis(distances[found], columns, axis=1)
+        graph = replace(self.graph, indices=all_indices, distances=all_distances)
+        return replace(self, graph=graph, lengths=lengths)
+
     # A sample does each of the following in another way.
+
+    def widened(self, k: int, context: Context) -> "Neighborhoods":
+        """The same rows with `k` neighbours, from a new search."""
+        return self.of(Search(self.metric, self.theiler).graph(self.points, 0, k, context))
+
+    def reread(self, metric: Metric, context: Context) -> tuple[Search, Input]:
+        """What it takes to search the same rows under a metric with a further transform."""
+        return Search(metric, self.theiler), Points.of(self.points.values, metric, context)
+
+    def merged(self, radii: Floats, context: Context) -> "Neighborhoods":
+        """With one point for the rows within each list's radius: the first of them."""
+        old = self.graph
+        kept, point_at = _core.merge_within(self.indices, self.distances, radii, context)
+        graph = replace(
+            old,
+            indices=point_at[self.indices[kept]],
+            distances=self.distances[kept],
+            rows=old.rows[kept],
+            point_of_row=point_at[old.point_of_row],
+        )
+        merged = replace(self.of(graph), near_duplicates=np.delete(old.rows, kept))
+        stale = np.flatnonzero((kept[graph.indices] != self.indices[kept]).any(axis=1))
+        return merged.with_lists(stale, *merged.lists_among(stale, merged.used, context))
+
+    def lists_of(self, points: Indices, context: Context) -> tuple[Indices, Floats]:
+        """The lists of some points, whether or not they count."""
+        everyone = self.unfiltered()
+        return everyone.indices[points], everyone.distances[points]
 
     def outer_radii(self, context: Context) -> Floats:
         """The radius of a neighbourhood around each list's last neighbour."""
-        return self.with_outliers().distances[:, -1].take(self.graph.indices[:, -1])
+        return self.unfiltered().distances[:, -1].take(self.graph.indices[:, -1])
 
     def nearby_lists(self, context: Context) -> Indices:
         """For each list, some points nearby that have lists too."""

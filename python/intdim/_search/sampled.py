@@ -1,6 +1,6 @@
 """The graph of a sample of the distinct rows, each searched against all the rows."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,23 +24,53 @@ _MOST_DRAWN_VALUES = 1 << 25
 
 
 class Lists(NamedTuple):
-    """What some queries found. All rows are rows of X, and each is the first of its duplicates."""
+    """What some queries found, in rows of X. Of rows that were merged, the first stands for all."""
 
-    #: The row that each query stands for, and how many rows equal it.
+    #: The row that stands for each query.
     own: Indices
-    n_occurrences: Indices
     #: A list that runs short ends in -1, at an infinite distance.
     neighbors: Indices
     distances: Floats
-    #: The rows that were fetched, in ascending order, and their points.
+    #: The rows that were fetched, in ascending order; the row that stands for each; their points.
     rows: Indices
+    representatives: Indices
     points: Points
-    #: How many of those are distinct.
-    n_distinct: int
 
     @property
     def shortest(self) -> int:
-        return int(np.isfinite(self.distances).sum(axis=1).min())
+        return int((self.neighbors >= 0).sum(axis=1).min())
+
+
+def apply_rules(
+    points: Points,
+    rows: Indices,
+    found: tuple[Indices, Floats],
+    k: int,
+    theiler: int,
+    radii: Floats | None,
+    context: Context,
+) -> Lists:
+    """From lists that start with the query itself, its `k` neighbours.
+
+    `points` holds the `rows`. Those that differ by rounding are merged, and so are those in a list
+    that lie within its entry of `radii` from each other.
+    """
+    positions, distances = np.searchsorted(rows, found[0]), found[1]
+    # Rounded duplicates stand next to each other in a list.
+    links = np.stack([positions[:, :-1], positions[:, 1:]], axis=-1)
+    firsts, point_at = _core.distinct_rows(points, links, context)
+    first_at = firsts[point_at]
+    if radii is not None:
+        firsts, point_at = _core.merge_listed(
+            points, first_at[positions], distances, radii, context
+        )
+        first_at = firsts[point_at][first_at]
+    merged = first_at[positions]
+    if (merged != positions).any():
+        distances = points.distances(merged[:, :1], merged, context)
+    own = rows[merged[:, 0]]
+    ranked = _core.rank_candidates(own, rows[merged], distances, k, theiler, context)
+    return Lists(own, *ranked, rows, rows[first_at], points)
 
 
 @dataclass(frozen=True)
@@ -63,11 +93,12 @@ class Sampler:
         while True:
             rng = np.random.default_rng(seed)
             drawn = np.sort(rng.choice(n_rows, n_draws, replace=False))
-            lists, _ = self.search(self._distinct(drawn, context), wanted, context)
+            lists, [top] = self.search(self._distinct(drawn, context), wanted, context)
+            n_listed = len(np.unique(lists.representatives))
             if lists.shortest < max(needed, 1):
-                raise self._too_few_rows(lists.n_distinct, needed)
-            kept, n_distinct = _weigh(lists, n_draws / n_rows, rng)
-            n_distinct = min(max(n_distinct, lists.n_distinct), n_rows)
+                raise self._too_few_rows(n_listed, needed)
+            kept, n_distinct = _weigh(lists, top.counts(), n_draws / n_rows, rng)
+            n_distinct = min(max(n_distinct, n_listed), n_rows)
             if 2 * len(kept) >= min(n_queries, n_distinct) or n_draws == most_draws:
                 break
             n_draws = min(most_draws, n_draws * n_queries // len(kept))
@@ -76,70 +107,50 @@ class Sampler:
                 f"nearly all rows of X are duplicates: {n_draws} random ones gave {len(kept)} "
                 "queries. Raise n_queries"
             )
-        return self.as_graph(lists, kept, n_distinct)
+        chosen = lists._replace(neighbors=lists.neighbors[kept], distances=lists.distances[kept])
+        return SampledGraph(
+            **_number_points(chosen, lists.own[kept], lists.shortest),
+            point_of_row=np.arange(len(kept)),
+            metric=self.source.metric.name,
+            theiler=self.theiler,
+            _sampler=self,
+            _n_rows=n_rows,
+            _n_distinct=n_distinct,
+        )
 
     def search(
-        self, queries: Points, k: int, context: Context, thinnings: tuple[int, ...] = ()
+        self,
+        queries: Points,
+        k: int,
+        context: Context,
+        radii: Floats | None = None,
+        thinnings: tuple[int, ...] = (),
     ) -> tuple[Lists, list[_core.TopK]]:
-        """Each query's `k` nearest, or all that there are; and what each thinning finds."""
-        n_spare = _SPARE_ENTRIES
+        """Each query's `k` nearest, or all that there are; and the raw lists of each thinning."""
+        n_spare = _SPARE_ENTRIES if radii is None else 3 * k + _SPARE_ENTRIES
         while True:
             length = min(k + n_spare + 2 * self.theiler, self.source.n_rows + 1)
-            search = Pass(queries, length, self.method, (0, *thinnings))
-            top, *thinned = search.over(self.source, context)
-            lists, is_exhaustive = self._apply_rules(top, k, context.unreported())
-            if lists.shortest == k or is_exhaustive:
-                return lists, thinned
+            tops = Pass(queries, length, self.method, (0, *thinnings)).over(self.source, context)
+            found, distances = tops[0].lists()
+            is_found, rows = found[0] >= 0, np.unique(found[found >= 0])
+            points, entries = (
+                self.source.fetch(rows, context),
+                (found[:, is_found], distances[:, is_found]),
+            )
+            lists = apply_rules(points, rows, entries, k, self.theiler, radii, context.unreported())
+            if lists.shortest == k or not is_found.all():
+                return lists, tops
             if n_spare > _MOST_SPARE_ENTRIES:
                 raise ValueError(
-                    f"some row has over {_MOST_SPARE_ENTRIES} duplicates that differ by rounding, "
+                    f"some row has over {_MOST_SPARE_ENTRIES} duplicates that are not equal, "
                     "which is too many for a sample: search without n_queries"
                 )
             n_spare = 4 * (k + n_spare) - k
-
-    def as_graph(self, lists: Lists, kept: Indices, n_distinct: int) -> "SampledGraph":
-        """The graph of the lists `kept`, in that order."""
-        queries, neighbors = lists.own[kept], lists.neighbors[kept, : lists.shortest]
-        rows = np.r_[queries, np.setdiff1d(neighbors, queries)]
-        order = np.argsort(rows)
-        return SampledGraph(
-            order[np.searchsorted(rows, neighbors, sorter=order)],
-            lists.distances[kept, : lists.shortest],
-            rows,
-            np.arange(len(kept)),
-            metric=self.source.metric.name,
-            theiler=self.theiler,
-            _points=lists.points,
-            _fetched=lists.rows,
-            _sampler=self,
-            _n_rows=self.source.n_rows,
-            _n_distinct=n_distinct,
-        )
 
     def _distinct(self, drawn: Indices, context: Context) -> Points:
         queries = self.source.fetch(drawn, context)
         firsts, _ = _core.distinct_rows(queries, drawn[:0], context.unreported())
         return queries if len(firsts) == len(drawn) else self.source.fetch(drawn[firsts], context)
-
-    def _apply_rules(self, top: _core.TopK, k: int, context: Context) -> tuple[Lists, bool]:
-        """Merge rounded duplicates, and rank the rest. Says too if the lists hold every row."""
-        found, distances = top.lists()
-        is_found = found[0] >= 0
-        found, distances = found[:, is_found], distances[:, is_found]
-        rows = np.unique(found)
-        points, positions = self.source.fetch(rows, context), np.searchsorted(rows, found)
-        # Rounded duplicates stand next to each other in a list.
-        suspects = np.stack([positions[:, :-1], positions[:, 1:]], axis=-1)
-        firsts, point_at = _core.distinct_rows(points, suspects, context)
-        merged = firsts[point_at[positions]]
-        own = merged[:, 0]
-        if len(firsts) < len(rows):
-            distances = points.distances(own[:, None], merged, context)
-        n_occurrences = (top.counts()[positions] * (merged == own[:, None])).sum(axis=1)
-        ranked = _core.rank_candidates(rows[own], rows[merged], distances, k, self.theiler, context)
-        return Lists(
-            rows[own], n_occurrences, *ranked, rows, points, len(firsts)
-        ), not is_found.all()
 
     def _too_few_rows(self, n_distinct: int, k: int) -> ValueError:
         apart = f" that are over {self.theiler} steps away" if self.theiler else ""
@@ -149,18 +160,39 @@ class Sampler:
         )
 
 
-def _weigh(lists: Lists, fraction: float, rng: np.random.Generator) -> tuple[Indices, int]:
+def _weigh(
+    lists: Lists, counts: Indices, fraction: float, rng: np.random.Generator
+) -> tuple[Indices, int]:
     """The draws to keep, in random order, and an estimate of the number of distinct rows.
 
     A row that occurs c times is drawn about c times as often. Keeping it with the probability 1 / c
-    gives a uniform sample of the distinct rows, and spares estimators the weights.
+    gives a uniform sample of the distinct rows, and spares estimators the weights. `counts` has
+    the occurrences of each fetched row.
     """
     _, firsts = np.unique(lists.own, return_index=True)
     drawn = np.ones(len(firsts))
     if fraction < 1:
-        drawn = -np.expm1(lists.n_occurrences[firsts] * np.log1p(-fraction))
+        totals = np.bincount(np.searchsorted(lists.rows, lists.representatives), counts)
+        drawn = -np.expm1(
+            totals[np.searchsorted(lists.rows, lists.own[firsts])] * np.log1p(-fraction)
+        )
     kept = firsts[rng.random(len(firsts)) < drawn.min() / drawn]
     return rng.permutation(kept), round(np.sum(1 / drawn))
+
+
+def _number_points(lists: Lists, queries: Indices, k: int) -> dict[str, Any]:
+    """The fields of a graph that lists decide. One with under `k` entries repeats its last."""
+    columns = np.minimum(np.arange(k), (lists.neighbors >= 0).sum(axis=1, keepdims=True) - 1)
+    neighbors = np.take_along_axis(lists.neighbors, columns, axis=1)
+    rows = np.r_[queries, np.setdiff1d(neighbors, queries)]
+    order = np.argsort(rows)
+    return {
+        "indices": order[np.searchsorted(rows, neighbors, sorter=order)],
+        "distances": np.take_along_axis(lists.distances, columns, axis=1),
+        "rows": rows,
+        "_points": lists.points,
+        "_fetched": lists.rows,
+    }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,6 +218,10 @@ class SampledGraph(NeighborGraph):
     @property
     def _positions(self) -> Indices:
         return np.searchsorted(self._fetched, self.rows)
+
+    def _with(self, lists: Lists, k: int) -> "SampledGraph":
+        """The same queries, with other lists."""
+        return replace(self, **_number_points(lists, self.rows[: self.n_queries], k))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_sampler": None}

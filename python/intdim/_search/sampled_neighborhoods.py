@@ -1,16 +1,19 @@
 """Neighbourhoods of sampled queries, whose neighbours have no lists of their own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from intdim import _core
 from intdim._context import Context
+from intdim._data.metric import Metric
 from intdim._data.points import Points
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.sampled import SampledGraph, Sampler
-from intdim._types import Floats, Indices
+from intdim._search.sampled import FEWEST_QUERIES, SampledGraph, Sampler, apply_rules
+from intdim._search.search import Input, Search
+from intdim._types import Floats, Indices, Mask
 
 #: Ranks up to this one are exact. A thinned list is read in the upper half of so many entries.
 _EXACT_RANKS = 200
@@ -20,15 +23,52 @@ _EXACT_RANKS = 200
 class SampledNeighborhoods(Neighborhoods):
     graph: SampledGraph
 
+    #: For each query: the radius of its near-duplicates, and the first of their rows.
+    radii: Floats | None = None
+    first_rows: Indices | None = None
+
+    @cached_property
+    def is_used(self) -> Mask:
+        # Taking only the first of each group leaves a uniform sample of the groups.
+        is_first = self.representative == self.query_rows
+        return np.asarray(is_first & ~self.is_outlier & (self.lengths >= self.n_neighbors))
+
     @property
-    def n_queries(self) -> int:
-        return self.graph.n_queries
+    def representative(self) -> Indices:
+        return self.query_rows if self.first_rows is None else self.first_rows
+
+    @property
+    def query_rows(self) -> Indices:
+        return self.graph.rows[: self.graph.n_queries]
+
+    @property
+    def _own_rows(self) -> Indices:
+        return self.query_rows
+
+    @property
+    def can_search(self) -> bool:
+        return self.graph._sampler is not None
+
+    @property
+    def n_duplicates(self) -> int:
+        return self.graph.n_duplicates
+
+    @property
+    def n_near_duplicates(self) -> int:
+        return round(len(self.near_duplicates) / self.graph.n_queries * self.graph.n_points)
+
+    @property
+    def n_points(self) -> int:
+        return super().n_points - self.n_near_duplicates
 
     @property
     def _sampler(self) -> Sampler:
         if self.graph._sampler is None:
             raise ValueError("a sampled graph loses X when it is pickled: pass X itself")
         return self.graph._sampler
+
+    def _queries(self, points: Indices, context: Context) -> Points:
+        return Points(self.points.values[self.locate(points)], self.metric, context)
 
     def locate(self, points: Indices) -> Indices:
         return self.graph._positions[points]
@@ -41,15 +81,49 @@ class SampledNeighborhoods(Neighborhoods):
         found, distances = _core.nearest(self.points, *rows, k, 0, context)
         point_at = np.zeros(self.points.n_rows, dtype=np.intp)
         point_at[self.locate(among)] = among
-        return point_at[found], distances
+        return np.where(found < 0, -1, point_at[found]), distances
+
+    def widened(self, k: int, context: Context) -> Neighborhoods:
+        lists, _ = self._sampler.search(self._queries(self.used, context), k, context)
+        return self.of(self.graph._with(lists, lists.shortest))
+
+    def reread(self, metric: Metric, context: Context) -> tuple[Search, Input]:
+        search = Search(metric, self.theiler, n_queries=max(self.graph.n_queries, FEWEST_QUERIES))
+        return search, replace(self._sampler.source, metric=metric)
+
+    def merged(self, radii: Floats, context: Context) -> Neighborhoods:
+        """A neighbour has no list, so it is merged with those in its query's."""
+        graph, k = self.graph, self.n_neighbors
+        if self.can_search:
+            lists, _ = self._sampler.search(self._queries(self.used, context), k, context, radii)
+        else:
+            found = graph.rows[np.c_[self.used, self.indices]]
+            distances = np.c_[np.zeros(len(found)), self.distances]
+            lists = apply_rules(
+                self.points, graph._fetched, (found, distances), k, self.theiler, radii, context
+            )
+        return SampledNeighborhoods(
+            graph._with(lists, k),
+            self.is_outlier,
+            (lists.neighbors >= 0).sum(axis=1),
+            np.flatnonzero(lists.own != self.query_rows),
+            radii=radii,
+            first_rows=lists.own,
+        )
+
+    def lists_of(self, points: Indices, context: Context) -> tuple[Indices, Floats]:
+        # The rows that were fetched include those that lie very near to a query's first neighbours.
+        return self.search(points, np.arange(len(self.graph.rows)), self.n_neighbors, context)
 
     def outer_radii(self, context: Context) -> Floats:
         # The other neighbours show how far apart the rows lie there.
         neighbors = self.locate(self.graph.indices)
-        return np.asarray(self.points.distances(neighbors[:, -1:], neighbors, context).max(axis=1))
+        return np.asarray(
+            np.median(self.points.distances(neighbors[:, -1:], neighbors, context), axis=1)
+        )
 
     def nearby_lists(self, context: Context) -> Indices:
-        queries = np.arange(self.n_queries)
+        queries = np.arange(self.graph.n_queries)
         return self.search(queries, queries, min(self.n_neighbors, len(queries) - 1), context)[0]
 
     def draw(self, size: int, rng: np.random.Generator) -> Indices:
@@ -69,10 +143,18 @@ class SampledNeighborhoods(Neighborhoods):
         short lists for every t cost little more than one.
         """
         own = self.graph.rows[centers]
-        queries = Points(self.points.values[self.locate(centers)], self.metric, context)
+        radii = None if self.radii is None else self.radii[centers]
+        # Thinned lists count near-duplicates too.
+        density = self.graph.n_points / (self.graph.n_points - self.n_near_duplicates)
+        rank_sets = [
+            r if r.max() <= _EXACT_RANKS else (density * r).astype(np.intp) for r in rank_sets
+        ]
         thinning_of = [max(0, int(np.ceil(np.log2(r.max() / _EXACT_RANKS)))) for r in rank_sets]
         thinnings = tuple(sorted(set(thinning_of) - {0}))
-        exact, thinned = self._sampler.search(queries, _EXACT_RANKS, context, thinnings)
+        queries = self._queries(centers, context)
+        exact, (_, *thinned) = self._sampler.search(
+            queries, _EXACT_RANKS, context, radii, thinnings
+        )
 
         lists = {0: (exact.neighbors, exact.distances)}
         for thinning, top in zip(thinnings, thinned, strict=True):

@@ -9,6 +9,8 @@ from intdim._types import Floats
 
 #: Distances this close are tied. The margin covers a grid that was stored in float32.
 TIE = 1e-4
+#: The relative growth that stands in for none, to keep the value of a far outlier finite.
+LEAST_GROWTH = float(np.finfo(float).eps)
 # On a lattice nearly all distances tie.
 _LATTICE_FRACTION = 0.7
 # Once more points than this have a tie, rounding biases TwoNN by about as much.

@@ -10,6 +10,7 @@ import joblib
 import numpy as np
 
 from intdim._context import Context
+from intdim._search.cleaning import width_to_search
 from intdim._search.graph import NeighborGraph
 from intdim._search.search import Search
 from intdim._version import __version__
@@ -143,7 +144,9 @@ def _share_searches(
             if key not in searches:
                 started = time.perf_counter()
                 search, k = Search.of(**settings), estimator.required_neighbors()
-                graph = search.graph(search.read(X, context), k, k, context)
+                graph = search.graph(
+                    search.read(X, context), k, width_to_search(k, "auto"), context
+                )
                 searches[key] = graph, time.perf_counter() - started
             graphs[method] = searches[key]
     return graphs

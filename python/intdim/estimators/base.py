@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 import intdim
 from intdim._context import Context
 from intdim._parameters import check_fields, integer, optional
-from intdim._search.cleaning import clean
+from intdim._search.cleaning import check_clean, find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Input, Search
 from intdim._search.ties import check_ties
@@ -61,6 +61,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     period: Any = None
     theiler: int = 0
     method: str = "exact"
+    clean: Annotated[str, check_clean] = "auto"
     n_queries: int | None = None
     n_jobs: int | None = None
 
@@ -81,16 +82,19 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         with Context(self.n_jobs, type(self).__name__) as context:
             return self._fit(X, context)
 
-    def _fit(self: _Self, X: Any, context: Context) -> _Self:
+    def _fit(self: _Self, X: Any, context: Context, cleaned: Neighborhoods | None = None) -> _Self:
+        """`fit`. Methods that are compared bring the graph as X, and share its cleaning."""
         check_fields(self)
         name, traits, search = type(self).__name__, self._current_traits(), self._search_for(X)
         data, k = self._read(X, search, context)
         self._refuse_unsuited(data, search, context)
 
-        graph = search.graph(data, k, k, context).nearest(k)
-        neighborhoods = clean(graph, context)
+        cleaned = cleaned or find_neighborhoods(search, data, k, k, self.clean, context)
+        neighborhoods = cleaned.require(k, context)
         if traits.compares_neighbors:
             neighborhoods = neighborhoods.interleaved(context)
+        if traits.minds_units:
+            neighborhoods.warn_of_large_key(context)
         if traits.minds_ties:
             check_ties(neighborhoods.distances, name, context)
 
@@ -146,7 +150,10 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         if self.traits.has_cap:
             cap = self.max_dimension or neighborhoods.max_dimension
             self.at_bound_: bool = getattr(self, "at_bound_", False) or bool(dimension >= cap)
-        self.n_duplicates_ = neighborhoods.graph.n_duplicates
+        self.status_, self.representative_ = neighborhoods.status, neighborhoods.representative
+        self.query_rows_ = neighborhoods.query_rows
+        self.n_duplicates_ = neighborhoods.n_duplicates
+        self.n_near_duplicates_ = neighborhoods.n_near_duplicates
         self.n_outliers_ = neighborhoods.n_outliers
         if neighborhoods.has_points:
             self.n_features_in_ = neighborhoods.points.n_features

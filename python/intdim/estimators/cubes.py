@@ -19,7 +19,7 @@ def cube_neighborhoods(
     _core.require_memory(8.0 * shape[0] * shape[1], "a reference cube")
     norm, inner = METRICS[metric.name] if metric.can_wrap else EUCLIDEAN, context.unreported()
     graph = Search(norm).graph(Points(rng.random(shape), norm, inner), k, k, inner)
-    return Neighborhoods(graph, np.zeros(graph.n_points, dtype=bool))
+    return Neighborhoods.of(graph)
 
 
 def dimensions_up_to(cap: int) -> Iterator[int]:

@@ -10,7 +10,7 @@ import numpy as np
 from intdim._context import Context
 from intdim._parameters import integer, one_of
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.ties import TIE
+from intdim._search.ties import LEAST_GROWTH, TIE
 from intdim._types import Floats
 from intdim.estimators.base import Estimator
 
@@ -54,15 +54,17 @@ class PointwiseEstimator(Estimator):
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         with np.errstate(divide="ignore"):
-            values = self._local_dimensions(neighborhoods.with_outliers(), context)
+            values = self._local_dimensions(neighborhoods.unfiltered(), context)
         is_defined = (values > 0) & (values < LARGEST_LOCAL_DIMENSION)
-        counted = values[is_defined & ~neighborhoods.is_outlier]
+        counted = values[is_defined & neighborhoods.is_used]
         if (undefined := 1 - len(counted) / len(neighborhoods.used)) > _TOLERATED_FRACTION_OF_TIES:
             raise ValueError(
                 f"{type(self).__name__} is undefined at {undefined:.0%} of the points, as it is "
                 "where distances are tied. Try a larger n_neighbors, or MLSVD, which does not mind "
                 "ties"
             )
-        values[~is_defined] = np.median(counted)
+        # All neighbours of an outlier are about equally far, and its huge value says just that.
+        stays = is_defined | (neighborhoods.is_outlier & (values > 0))
+        values = np.where(stays, np.minimum(values, 1 / LEAST_GROWTH), np.median(counted))
         self.dimension_pw_ = neighborhoods.for_each_row(values)
         return float(_AVERAGES[self.average](counted))

@@ -66,6 +66,8 @@ class Traits:
     assumes_round: bool = False
     #: Whether it models random distances, and so is undefined on a lattice.
     minds_ties: bool = True
+    #: Whether it reads the columns in their own units, even where a large one hides the rest.
+    minds_units: bool = True
     #: Whether it compares a point's neighbours, which must then be apart in time from each other.
     compares_neighbors: bool = False
     #: Whether it searches candidates up to `max_dimension`.

@@ -3,15 +3,20 @@
 import html
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import clone
 
 from intdim._context import Context
 from intdim._parameters import check_fields, one_of
+from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
+from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
+from intdim._types import Indices
 from intdim.estimators.base import Estimator, UnsuitedError, all_estimators
 from intdim.estimators.traits import Cost
 
@@ -48,6 +53,8 @@ class Comparison:
 
     entries: tuple[Entry, ...]
     search_seconds: float
+    status: NDArray[np.object_] = field(compare=False)
+    representative: Indices = field(compare=False)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
@@ -83,6 +90,7 @@ def compare(
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
+    clean: str = "auto",
     n_jobs: int | None = None,
 ) -> Comparison:
     """Run many estimators on one search. One that cannot run shows its reason.
@@ -116,10 +124,12 @@ def compare(
     started = time.perf_counter()
     with Context(n_jobs, "Neighbours") as context:
         search = Search.of(metric, period, theiler)
-        graph = search.graph(search.read(X, context), min(wanted, 1), wanted, context)
+        cleaned = find_neighborhoods(
+            search, search.read(X, context), min(wanted, 1), wanted, clean, context
+        )
     search_seconds = time.perf_counter() - started
-    entries = (_run(item, graph, n_jobs, is_named=estimators is not None) for item in chosen)
-    return Comparison(tuple(entries), search_seconds)
+    entries = (_run(item, cleaned, n_jobs, is_named=estimators is not None) for item in chosen)
+    return Comparison(tuple(entries), search_seconds, cleaned.status, cleaned.representative)
 
 
 def _as_estimator(item: str | Estimator) -> Estimator:
@@ -133,8 +143,9 @@ def _as_estimator(item: str | Estimator) -> Estimator:
 
 
 def _run(
-    estimator: Estimator, graph: NeighborGraph, n_jobs: int | None, *, is_named: bool
+    estimator: Estimator, cleaned: Neighborhoods, n_jobs: int | None, *, is_named: bool
 ) -> Entry:
+    graph = cleaned.graph
     name = " ".join(repr(estimator).split()).removesuffix("()")
     if estimator.traits.cost is Cost.MANY_SEARCHES and not is_named:
         return Entry(name, None, 0.0, "it is slow: name it to run it")
@@ -151,7 +162,7 @@ def _run(
     dimension: float | None
     try:
         with Context(estimator.n_jobs, name) as context:
-            dimension = estimator._fit(graph, context).dimension_
+            dimension = estimator._fit(graph, context, cleaned).dimension_
             note = " ".join([*context.take_warnings(), _caution(estimator, graph)]).strip()
     except UnsuitedError as error:
         # The table itself shows which others work.

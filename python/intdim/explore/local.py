@@ -8,13 +8,14 @@ from scipy.sparse.csgraph import connected_components
 
 from intdim._context import Context
 from intdim._parameters import integer
-from intdim._search.cleaning import clean
-from intdim._search.neighborhoods import DEFAULT_MAX_DIMENSION, Neighborhoods
+from intdim._search.cleaning import find_neighborhoods
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.outliers import SWAMPED
 from intdim._search.search import Search
-from intdim._search.ties import check_ties
-from intdim._tables import balls
-from intdim._types import Floats
+from intdim._search.ties import LEAST_GROWTH, check_ties
+from intdim._types import Floats, Indices
 from intdim.estimators.traits import Needs, Supply, Traits
+from intdim.explore.bias import log_growth, unbiased
 
 
 def local_dimension(
@@ -25,6 +26,7 @@ def local_dimension(
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
+    clean: str = "auto",
     n_jobs: int | None = None,
 ) -> Floats:
     """The dimension around each row of X.
@@ -67,40 +69,51 @@ def local_dimension(
         data = search.read(X, context)
         if objection := Traits(Needs.DISTANCES).objection(Supply.of(data)):
             raise ValueError(f"local_dimension {objection}")
-        neighborhoods = clean(search.graph(data, k, k, context).nearest(k), context)
+        cleaned = find_neighborhoods(search, data, k, k, clean, context)
+        neighborhoods = cleaned.require(k, context)
+        neighborhoods.warn_of_large_key(context)
         check_ties(neighborhoods.distances, "local_dimension", context)
 
-    links = _links(neighborhoods)
-    degrees = links.sum(axis=1)
-    logs = np.log(neighborhoods.distances[:, -1] / neighborhoods.distances[:, 0])
-    for _ in range(smoothing):
-        logs = (logs + links @ logs) / (1 + degrees)
-    harmonic = np.sum(1 / np.arange(1, n_neighbors + 1))
-    values = harmonic / np.maximum(logs, harmonic / DEFAULT_MAX_DIMENSION)
-
-    _, parts = connected_components(links, directed=False)
-    part_sizes = np.bincount(parts)[parts]
-    for size in np.unique(part_sizes):
-        has_size = part_sizes == size
-        values[has_size] = _correct(values[has_size], size, n_neighbors)
-    for_lists = np.zeros(neighborhoods.graph.n_points)
-    for_lists[neighborhoods.used] = np.minimum(values, neighborhoods.max_dimension)
-    return neighborhoods.for_each_row(for_lists)
+        links = _links(neighborhoods)
+        degrees = links.sum(axis=1)
+        growth = log_growth(
+            neighborhoods.unfiltered().distances, np.clip(neighborhoods.lengths, 2, k)
+        )
+        for _ in range(smoothing):
+            growth = (growth + links @ growth) / (1 + degrees)
+        readings = 1 / np.maximum(growth, LEAST_GROWTH)
+        values = unbiased(readings, _part_sizes(links, neighborhoods), neighborhoods, context)
+        return _bounded(values, neighborhoods, context)[neighborhoods.graph.point_of_row]
 
 
 def _links(neighborhoods: Neighborhoods) -> Any:
-    """The graph without outliers, in both directions: a walk along it would else drift to hubs."""
-    n_kept, k = neighborhoods.indices.shape
-    entries = (np.ones(n_kept * k), neighborhoods.indices.ravel(), np.arange(n_kept + 1) * k)
-    links = csr_array(entries, shape=(n_kept, neighborhoods.graph.n_points))
-    links = links[:, neighborhoods.used]
+    """The edges within each part, in both directions: a walk would else drift to hubs."""
+    everyone = neighborhoods.unfiltered()
+    radii = np.where(neighborhoods.is_outlier, np.nan, everyone.distances[:, -1])
+    ratios = radii[:, None] / radii[everyone.indices]
+    is_link = (ratios <= SWAMPED) & (ratios >= 1 / SWAMPED)
+    starts = np.r_[0, is_link.sum(axis=1).cumsum()]
+    links = csr_array((np.ones(starts[-1]), everyone.indices[is_link], starts), (len(radii),) * 2)
     return links + links.T
 
 
-def _correct(readings: Floats, n_points: int, k: int) -> Floats:
-    """The dimensions of the balls of `n_points` that read so."""
-    references = balls.look_up(max(n_points, 4 * (k + 1)), k, balls.MAX_DIMENSION)
-    assert references is not None
-    dimensions = np.arange(balls.MAX_DIMENSION + 1)
-    # A curve reads true.
-    return np.interp(readings, np.concatenate([[0, 1], references[:, 0]]), dimensions)
+def _part_sizes(links: Any, neighborhoods: Neighborhoods) -> Indices:
+    """The size of each point's part. A point that is nearly alone takes that of its neighbours."""
+    _, parts = connected_components(links, directed=False)
+    sizes = np.bincount(parts)[parts]
+    around = sizes[neighborhoods.unfiltered().indices[:, -1]]
+    return np.where(sizes > neighborhoods.n_neighbors, sizes, around)
+
+
+def _bounded(values: Floats, neighborhoods: Neighborhoods, context: Context) -> Floats:
+    cap = neighborhoods.max_dimension
+    is_over = (values >= cap) & ~neighborhoods.is_outlier
+    if is_over.any():
+        bound = (
+            "columns that vary" if neighborhoods.n_varying_columns else "dimensions that it knows"
+        )
+        context.warn(
+            f"local_dimension is at its bound for {np.count_nonzero(is_over)} of {len(values)} "
+            f"points: they read over the {cap} {bound}, and were given that value."
+        )
+    return np.where(is_over, cap, values)

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from intdim._context import Context
 from intdim._parameters import as_seed, integer, one_of
-from intdim._search.cleaning import clean
+from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
 from intdim._search.ties import check_ties
@@ -66,6 +66,7 @@ def scale_curve(
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
+    clean: str = "auto",
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> ScaleCurve:
@@ -112,8 +113,9 @@ def scale_curve(
         data = search.read(X, context)
         if objection := traits.objection(Supply.of(data)):
             raise ValueError(f"a scale curve by {by} {objection}")
-        graph = search.graph(data, 2, wanted, context)
-        neighborhoods = clean(graph.nearest(max(2, min(wanted, graph.n_neighbors))), context)
+        cleaned = find_neighborhoods(search, data, 2, wanted, clean, context)
+        neighborhoods = cleaned.require(max(2, min(wanted, cleaned.usual_length)), context)
+        neighborhoods.warn_of_large_key(context)
         check_ties(neighborhoods.distances, "The scale curve", context)
         steps = _by_rank(neighborhoods) if is_by_rank else _by_parts(neighborhoods, seed, context)
         sizes, scales, dimensions, errors = map(np.array, zip(*steps, strict=True))

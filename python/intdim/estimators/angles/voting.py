@@ -41,7 +41,8 @@ class TensorVoting(Estimator):
     dimension_pw_ : ndarray of shape (n_rows,)
         The count of each row, whether or not its votes are clear.
     clear_share_ : float
-        The share of the points whose votes are clear. Under a fifth gets a warning, and none an error.
+        The share of the points whose votes are clear. Under a fifth gets a warning, and
+        none an error.
     n_outliers_ : int
         The number of far points that were left out.
 
@@ -74,7 +75,7 @@ class TensorVoting(Estimator):
     tangent_share: Annotated[float, number(0, 1)] = 0.8
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        spectra = _core.shape_profiles(*neighborhoods.with_outliers().sides, "voting", context)
+        spectra = _core.shape_profiles(*neighborhoods.unfiltered().sides, "voting", context)
         counts = 1 + np.diff(spectra).argmin(axis=1)
         self.dimension_pw_ = neighborhoods.for_each_row(counts.astype(float))
         counts, sums = neighborhoods.of_used(counts), neighborhoods.of_used(spectra).cumsum(axis=1)

@@ -81,7 +81,7 @@ class ABIDE(Estimator):
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         # A neighbour's own list is needed, even if it is an outlier.
-        everyone = neighborhoods.with_outliers()
+        everyone = neighborhoods.unfiltered()
         indices, distances = everyone.indices, everyone.distances
         threshold = float(chdtri(1, self.significance))
         history = [fit_ratios(neighborhoods.distances, 1, 2).dimension]

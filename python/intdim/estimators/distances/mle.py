@@ -9,7 +9,7 @@ from intdim import _core
 from intdim._context import Context
 from intdim._parameters import Given, integer, one_of, optional
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.ties import TIE
+from intdim._search.ties import LEAST_GROWTH, TIE
 from intdim._types import Floats
 from intdim.estimators.base import Estimator
 from intdim.estimators.ranges import ranks_between
@@ -97,7 +97,7 @@ class MLE(Estimator):
         self.ranks_ = ranks = ranks_between(
             self.min_neighbors, self.n_neighbors, span=2, lowest=_LOWEST_RANK
         )
-        distances = neighborhoods.with_outliers().distances
+        distances = neighborhoods.unfiltered().distances
         if self.geodesic_neighbors is not None:
             distances = _geodesic(neighborhoods, self.geodesic_neighbors, self.n_neighbors, context)
         logs = np.log(distances / distances[:, :1])
@@ -105,7 +105,9 @@ class MLE(Estimator):
         sums = ranks * spans - logs.cumsum(axis=1)[:, ranks - 1]
         harmonic = (ranks - 1) / neighborhoods.of_used(sums).mean(axis=0)
         pointwise = np.tile(harmonic, (len(sums), 1))
-        np.divide(ranks - 2, sums, out=pointwise, where=spans > TIE)
+        # All neighbours of an outlier are about equally far, and its huge value says just that.
+        is_defined = (spans > TIE) | neighborhoods.is_outlier[:, None]
+        np.divide(ranks - 2, np.maximum(sums, LEAST_GROWTH), out=pointwise, where=is_defined)
         self.dimension_pw_ = neighborhoods.for_each_row(pointwise.mean(axis=1))
         arithmetic = neighborhoods.of_used(pointwise).mean(axis=0)
         self.dimensions_ = harmonic if self.average == "harmonic" else arithmetic

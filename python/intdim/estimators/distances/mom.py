@@ -58,4 +58,4 @@ class MOM(PointwiseEstimator):
     def _local_dimensions(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
         radii = neighborhoods.distances
         mean = radii.mean(axis=1)
-        return np.asarray(mean / (radii[:, -1] - mean))
+        return np.asarray(mean / np.maximum(radii[:, -1] - mean, 0))

@@ -164,7 +164,7 @@ def _independent_points(neighborhoods: Neighborhoods, context: Context) -> Neigh
     found, distances = neighborhoods.search(chosen, chosen, k, context)
     indices, rows = np.searchsorted(chosen, found), neighborhoods.locate(chosen)
     graph = replace(neighborhoods.graph, indices=indices, distances=distances, rows=rows, theiler=0)
-    return Neighborhoods(graph, np.zeros(len(chosen), dtype=bool))
+    return Neighborhoods.of(graph)
 
 
 @lru_cache(maxsize=1024)

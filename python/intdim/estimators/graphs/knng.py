@@ -129,8 +129,8 @@ class KNNG(Estimator):
 
     def _local_growths(self, ranks: Indices, neighborhoods: Neighborhoods) -> Floats:
         """1 - a for each point and k. Without one of its k edges, a list gains edge k + 1."""
-        everyone = neighborhoods.with_outliers()
-        used = np.where(neighborhoods.is_outlier[:, None], 0, everyone.distances)
+        everyone = neighborhoods.unfiltered()
+        used = np.where(neighborhoods.is_used[:, None], everyone.distances, 0)
         weights = (used / neighborhoods.distances.max()) ** self.gamma
         lengths = weights.cumsum(axis=1)[:, ranks - 1]
         gains = ranks * weights[:, ranks] - lengths

@@ -53,7 +53,7 @@ class OrdinalEstimator(Estimator):
         return data, k
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        vertices = self._choose_vertices(neighborhoods.graph)
+        vertices = self._choose_vertices(neighborhoods)
         two_steps, overlaps = _core.ball_sizes(neighborhoods.graph.indices, vertices, context)
         k = neighborhoods.n_neighbors
         if (two_steps == k + 1).all():
@@ -63,9 +63,10 @@ class OrdinalEstimator(Estimator):
             )
         return self._estimate_from(two_steps.astype(float), overlaps.astype(float), k)
 
-    def _choose_vertices(self, graph: NeighborGraph) -> Indices:
+    def _choose_vertices(self, neighborhoods: Neighborhoods) -> Indices:
         if self.vertices is None:
-            return np.arange(graph.n_points)
+            return neighborhoods.used
+        graph = neighborhoods.graph
         rows, n_rows = np.asarray(self.vertices), len(graph.point_of_row)
         if (outside := (rows < 0) | (rows >= n_rows)).any():
             raise ValueError(f"vertices has {rows[outside][0]}, but there are {n_rows} rows")

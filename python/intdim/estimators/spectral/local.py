@@ -119,7 +119,7 @@ class LocalPCA(RuleEstimator):
         cells, cell_of_point = np.unique(first, return_inverse=True)
         counts = linear_algebra(lambda: np.array([count_in(cell) for cell in cells]))
         # An outlier lies in no cell, and takes the count of the nearest point that does.
-        outliers = np.flatnonzero(neighborhoods.is_outlier)
+        outliers = np.flatnonzero(~neighborhoods.is_used)
         donors = np.arange(neighborhoods.graph.n_points)
         donors[outliers] = neighborhoods.search(outliers, neighborhoods.used, 1, context)[0].ravel()
         return np.asarray(counts[cell_of_point][np.searchsorted(neighborhoods.used, donors)])
@@ -127,7 +127,7 @@ class LocalPCA(RuleEstimator):
 
 def _variances_of_neighbors(neighborhoods: Neighborhoods, context: Context) -> Floats:
     """A spectrum for each list, in units of its largest variance."""
-    deviations = neighborhoods.spectra(neighborhoods.with_outliers().indices, context)
+    deviations = neighborhoods.spectra(neighborhoods.unfiltered().indices, context)
     if neighborhoods.points.has_axes:
         deviations = deviations[:, : neighborhoods.n_varying_columns]
     return np.asarray((deviations / deviations[:, :1]) ** 2)
