@@ -248,7 +248,7 @@ def test_overlaps_are_those_of_sets(base):
 
 
 def test_the_training_follows_the_gradient_of_its_loss(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "scripts")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
     script = importlib.import_module("make_network_table")
     rng = np.random.default_rng(0)
     shapes = [(4, 5), (1, 5), (5, 5), (1, 5), (5, 1), (1, 1)]
