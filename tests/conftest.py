@@ -32,3 +32,11 @@ def base():
     X = intdim.datasets.make("gaussian", 400, dimension=5, n_features=30).X
     X.flags.writeable = False
     return X
+
+
+@pytest.fixture(scope="module")
+def tied_rows():
+    """Tied distances, and copies that lie far apart in the file."""
+    X = intdim.datasets.make("gaussian", 3000, dimension=4, n_features=6).X
+    rows = np.round(3 * X).astype(np.float32)
+    return np.vstack([rows, rows[:500]])

@@ -1,4 +1,4 @@
-"""Pair counts and local spectra, against naive NumPy."""
+"""Pair counts, against naive NumPy."""
 
 import numpy as np
 import pytest
@@ -64,17 +64,3 @@ def test_pair_counts_of_other_spaces(kind):
         "hamming": (digits, {"metric": "hamming"}, cdist(digits, digits, "hamming")),
     }[kind]
     check_counts(neighbor_graph(data, 1, **options)._points, distances, np.arange(500), 3)
-
-
-@given(size=st.integers(2, 40), n_features=st.integers(1, 40), is_sparse=st.booleans())
-def test_spectra_are_the_singular_values_of_the_centred_rows(size, n_features, is_sparse):
-    rng = np.random.default_rng(size)
-    X = rng.normal(size=(60, n_features)) * rng.random(n_features) + 100
-    groups = np.array([rng.permutation(60)[:size] for _ in range(3)], dtype=np.intp)
-    points = neighbor_graph(sparse.csr_array(X) if is_sparse else X, 1)._points
-    spectra = _core.local_spectra(points, groups, CONTEXT)
-    centred = X[groups] - X[groups].mean(axis=1, keepdims=True)
-    length = min(size - 1, n_features)
-    expected = np.linalg.svd(centred, compute_uv=False)[:, :length] / np.sqrt(size - 1)
-    np.testing.assert_allclose(spectra[:, :length], expected, atol=1e-6)
-    np.testing.assert_allclose(spectra[:, length:], 0, atol=1e-6)

@@ -1,18 +1,14 @@
-"""MiND and DANCo against high-precision arithmetic, plain NumPy and known dimensions."""
-
-from importlib.resources import files
+"""DANCo and FastDANCo, against high-precision arithmetic, plain NumPy and known dimensions."""
 
 import mpmath
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from intdim import DANCo, FastDANCo, MiND_KL, MiND_ML, _core, neighbor_graph
-from intdim._context import Context
-from intdim._tables import balls
+from intdim import DANCo, FastDANCo, _core
 from intdim.datasets import make
-from scipy.optimize import minimize_scalar
-from scipy.spatial.distance import cdist
+
+from tests.helpers import naive_neighbors
 
 
 @pytest.mark.parametrize(
@@ -57,26 +53,6 @@ def test_angle_divergence_is_the_closed_form(nu1, tau1, nu2, tau2):
     assert _core.angle_divergence(nu1, tau1, nu2, tau2) == pytest.approx(expected, 1e-9, 1e-9)
 
 
-def naive_neighbors(X, k):
-    distances = cdist(X, X)
-    order = np.argsort(distances, axis=1)[:, 1 : k + 2]
-    radii = np.take_along_axis(distances, order, axis=1)
-    return order[:, :k], radii[:, 0] / radii[:, k]
-
-
-def log_likelihood(d, ratios, k):
-    return np.sum(np.log(d) + (d - 1) * np.log(ratios) + (k - 1) * np.log1p(-(ratios**d)))
-
-
-@pytest.mark.parametrize("k", [1, 4, 30])
-def test_mind_ml_maximises_the_likelihood(base, k):
-    _, ratios = naive_neighbors(base, k)
-    best = minimize_scalar(lambda d: -log_likelihood(d, ratios, k), bounds=(1, 30))
-    assert MiND_ML(k, fractional=True).fit(base).dimension_ == pytest.approx(best.x, 1e-5)
-    best_integer = max(range(1, 31), key=lambda d: log_likelihood(d, ratios, k))
-    assert MiND_ML(k).fit(base).dimension_ == best_integer
-
-
 def test_angle_statistics_match_direct_vectors(base):
     neighbors, _ = naive_neighbors(base, 6)
     arms = base[neighbors] - base[:, None]
@@ -111,25 +87,6 @@ def test_balls_in_many_features(cls, dimension):
     assert cls().fit(X).dimension_ == pytest.approx(dimension, rel=0.1)
 
 
-@pytest.mark.parametrize("cls", [DANCo, MiND_KL])
-@pytest.mark.parametrize("name", ["M6", "MN1", "Mbeta", "MP9"])
-def test_skipping_candidates_changes_no_answer(cls, name):
-    graph = neighbor_graph(make(name, 1000).X, 11)
-    quick, full = cls().fit(graph), cls(full_scan=True).fit(graph)
-    assert quick.dimension_ == full.dimension_ == full.candidates_[full.divergences_.argmin()]
-    assert full.candidates_[-1] == graph.points.shape[1]
-    assert len(quick.candidates_) < len(full.candidates_)
-    tried = np.isin(full.candidates_, quick.candidates_)
-    np.testing.assert_array_equal(quick.divergences_, full.divergences_[tried])
-
-
-def test_mind_kl_removes_the_boundary_bias():
-    graph = neighbor_graph(make("ball", dimension=30, n_features=60).X, 11)
-    estimates = [MiND_KL(random_state=seed).fit(graph).dimension_ for seed in range(5)]
-    assert MiND_ML().fit(graph).dimension_ < 23
-    assert np.mean(estimates) == pytest.approx(30, rel=0.1)
-
-
 @pytest.mark.parametrize("cls", [DANCo, FastDANCo])
 def test_a_fractional_answer_refines_the_integer(cls):
     X = make("M6").X
@@ -155,36 +112,6 @@ def test_the_profiled_divergence_withstands_unequal_amplitudes():
     X *= np.exp(0.25 * np.random.default_rng(1).normal(size=(len(X), 1)))
     assert FastDANCo().fit(X).dimension_ < 30
     assert FastDANCo(profiled=True).fit(X).dimension_ == pytest.approx(70, rel=0.1)
-
-
-@pytest.mark.parametrize(
-    ("n_points", "dimension", "k", "expected"),
-    [
-        (2500, 2, 10, (1.98, 1.553, 1.75)),
-        (2500, 10, 10, (8.78, 1.427, 12.03)),
-        (2500, 70, 10, (39.2, 1.232, 141.3)),
-        (500, 200, 10, (67.8, 1.141, 496)),
-        (250, 8, 5, (6.90, 1.400, 12.68)),
-        (10**4, 30, 20, (22.28, 1.325, 45.5)),
-        (10**6, 20, 10, (17.76, 1.452, 24.5)),
-        (10**9, 20, 10, (18.79, 1.506, 22.4)),
-    ],
-)
-def test_splines_give_the_reference_statistics(n_points, dimension, k, expected):
-    assert balls.look_up(n_points, k, dimension)[-1] == pytest.approx(expected, rel=0.015)
-
-
-@pytest.mark.parametrize(
-    "ball", [(45, 7, 12), (700, 3, 8), (3000, 1500, 4), (400, 50, 70), (10**7, 330, 9)]
-)
-def test_splines_hold_between_their_knots(ball):
-    n_points, dimension, k = ball
-    simulated = _core.ball_statistics(ball, 200_000 // k, True, 1, Context(None))
-    assert balls.look_up(n_points, k, dimension)[-1] == pytest.approx(simulated, rel=0.02)
-
-
-def test_the_table_is_small():
-    assert len(files("intdim._tables").joinpath("balls.npz").read_bytes()) < 10**6
 
 
 @pytest.mark.parametrize(("n_rows", "k"), [(20, 10), (400, 101)])

@@ -1,10 +1,8 @@
-"""PPCA, what it shares with the other subspace models, and KernelPCA."""
+"""PPCA, against scikit-learn and the likelihoods of its models."""
 
-import intdim
 import numpy as np
 import pytest
-from intdim import BPCA, PPCA, SPPCA, KernelPCA, SePCA
-from intdim.datasets import make
+from intdim import PPCA
 from scipy import stats
 from sklearn import decomposition
 from sklearn.decomposition._pca import _assess_dimension
@@ -55,37 +53,3 @@ def test_too_few_observations_are_refused(settings, cause):
 def test_wide_noise_is_refused():
     with pytest.raises(ValueError, match="no direction stands out"):
         PPCA().fit(np.random.default_rng(0).normal(size=(40, 200)))
-
-
-def test_the_kernels_eigenvalues_are_scikit_learns():
-    X = make("M7", 200).X
-    squared_sigma = (0.5 * np.linalg.norm(X - X.mean(axis=0), axis=1).max()) ** 2
-    peer = decomposition.KernelPCA(kernel="rbf", gamma=0.5 / squared_sigma).fit(X)
-    fit = KernelPCA(width=0.5).fit(X)
-    np.testing.assert_allclose(fit.variances_[:20], peer.eigenvalues_[:20] / peer.eigenvalues_[0])
-    assert fit.dimension_ > KernelPCA().fit(X).dimension_
-
-
-def test_flat_data_with_a_long_tail_reads_right():
-    assert KernelPCA().fit(np.exp(np.random.default_rng(0).normal(size=(600, 3)))).dimension_ == 3
-
-
-def subspace(n_rows, n_features, dimension, noise):
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(n_rows, dimension)) @ rng.normal(size=(dimension, n_features))
-    return X + rng.normal(0, noise, X.shape)
-
-
-@pytest.mark.parametrize("cls", [PPCA, BPCA, SePCA, SPPCA])
-@pytest.mark.parametrize("shape", [(600, 50), (120, 120), (60, 200)])
-def test_faint_noise_is_never_taken_for_rank(cls, shape):
-    for noise in np.geomspace(1e-8, 1e-2, 19):
-        assert cls().fit(subspace(*shape, 5, noise)).dimension_ == 5, noise
-
-
-@pytest.mark.parametrize("cls", [BPCA, SPPCA])
-def test_a_variational_fit_with_too_few_rows_gets_a_warning(cls):
-    X = subspace(100, 60, 40, 0.01)
-    assert PPCA().fit(X).dimension_ == 40
-    with pytest.warns(intdim.DataWarning, match=r"drop sharply after 40.*Use PPCA"):
-        cls().fit(X)

@@ -1,14 +1,16 @@
-"""The methods of the thesis's survey: what all must read, and their limits."""
+"""What the less common methods and the variants must all read, and their limits."""
 
 import intdim
 import numpy as np
 import pytest
-from intdim import KNNG, MLE, PPCA, Brito, CorrInt, PackingNumbers, Simplicial, _core, compare
+from intdim import KNNG, MLE, PPCA, Brito, CorrInt, PackingNumbers, Simplicial, _core
 from intdim.datasets import make
 
 CLASSES = ["Brito", "GMST", "InformationDimension", "KernelPCA", "PackingNumbers", "PPCA"]
 CLASSES += ["IncisingBalls", "Quantization", "SePCA", "Simplicial", "SPPCA", "Takens"]
 CLASSES += ["TensorVoting", "Trunk"]
+
+
 VARIANTS = [
     PPCA(criterion="isotropic"),
     PPCA(criterion="rajan_rayner"),
@@ -56,9 +58,3 @@ def test_too_many_points_are_refused_before_any_search(estimator, limit, monkeyp
     with pytest.raises(ValueError, match=f"at most {limit} distinct rows.* has {limit + 1}"):
         estimator.fit(make("ball", limit + 1, dimension=3).X)
     assert searches == [0]
-
-
-def test_compare_runs_a_slow_method_only_when_it_is_named(base):
-    entry = compare(base[:150])["Quantization"]
-    assert (entry.dimension, entry.note) == (None, "it is slow: name it to run it")
-    assert compare(base, "Quantization")["Quantization"].dimension > 3

@@ -1,13 +1,13 @@
-"""SePCA and SPPCA."""
+"""SePCA, against its posterior and on data with known factors."""
 
 import numpy as np
 import pytest
-from intdim import SPPCA, SePCA
+from intdim import SePCA
 from intdim._context import Context
 from intdim.estimators.spectral import exponential
 from scipy import stats
 from scipy.optimize import minimize
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 
 LAWS = {
     "bernoulli": lambda theta: stats.bernoulli(expit(theta)),
@@ -98,53 +98,3 @@ def test_the_gaussian_closed_form_is_where_the_iteration_ends():
         Z = X @ W @ np.linalg.inv(W.T @ W + np.eye(8))
         W = X.T @ Z @ np.linalg.inv(Z.T @ Z + np.diag(strength / (1e-12 + np.sum(W**2, axis=0))))
     assert fit.dimension_ == np.count_nonzero(np.linalg.norm(W, axis=0) > 1e-3) == 3
-
-
-def test_sppca_finds_sparse_loadings_that_the_principal_axes_mix():
-    rng = np.random.default_rng(0)
-    blocks = np.kron(np.eye(3), np.ones((4, 1)))
-    X = rng.normal(size=(2000, 3)) @ blocks.T + 0.3 * rng.normal(size=(2000, 12))
-    sizes = np.abs(SPPCA().fit(X).loadings_)
-    sizes = sizes[:, sizes[::4].argmax(axis=1)]
-    np.testing.assert_allclose(sizes / sizes.max(), blocks, atol=0.07)
-
-
-def test_sppcas_bound_lies_just_under_the_evidence():
-    """Two features and one component leave two loadings to integrate over."""
-    X = np.random.default_rng(0).normal(size=(30, 2)) @ [[1, 0.8], [0, 0.5]]
-    fit = SPPCA().fit(X)
-    X = X - X.mean(axis=0)
-    X /= np.sqrt(np.linalg.eigvalsh(X.T @ X / 30)[-1])
-    W = np.stack(np.meshgrid(*[np.arange(-4, 4, 0.02) + 0.01] * 2), axis=-1).reshape(-1, 2)
-    covariances = W[:, :, None] * W[:, None] + fit.noise_variance_ * np.eye(2)
-    misfits = np.einsum("kij,ij->k", np.linalg.inv(covariances), X.T @ X)
-    likelihoods = -(30 * np.linalg.slogdet(2 * np.pi * covariances)[1] + misfits) / 2
-    priors = stats.laplace.logpdf(W, scale=np.abs(fit.loadings_).mean()).sum(axis=1)
-    evidence = logsumexp(likelihoods + priors) + 2 * np.log(0.02)
-    # The bound sees one of the two signs of W.
-    assert fit.dimension_ == 1
-    assert evidence - 2 < fit.evidence_ + np.log(2) < evidence
-
-
-@pytest.mark.parametrize("cls", [SePCA, SPPCA])
-@pytest.mark.parametrize("shape", [(2000, 1, 10), (1000, 5, 100), (2500, 20, 40), (150, 3, 200)])
-def test_a_subspace_in_noise_and_the_noise(cls, shape):
-    n_rows, dimension, n_features = shape
-    X = np.random.default_rng(0).normal(size=(n_rows, n_features))
-    X[:, :dimension] *= 8
-    fit = cls().fit(X)
-    assert fit.dimension_ == dimension
-    unit = np.linalg.eigvalsh(np.cov(X.T))[-1]
-    assert fit.noise_variance_ * unit == pytest.approx(1, rel=0.05)
-
-
-@pytest.mark.parametrize("cls", [SePCA, SPPCA])
-def test_a_single_axis_of_noise_is_found(cls):
-    X = np.random.default_rng(0).normal(size=(2500, 21)) * np.r_[np.full(20, 8), 1]
-    assert cls().fit(X).dimension_ == 20
-
-
-def test_sppca_refuses_more_components_than_it_fits():
-    X = np.random.default_rng(0).normal(size=(600, 160)) * np.r_[np.full(140, 1e3), np.ones(20)]
-    with pytest.raises(ValueError, match="at most 128 components"):
-        SPPCA().fit(X)
