@@ -36,7 +36,7 @@ def base():
 
 @pytest.fixture(scope="module")
 def tied_rows():
-    """Tied distances, and copies that lie far apart in the file."""
+    """Tied distances, and duplicates that lie far apart in the file."""
     X = intdim.datasets.make("gaussian", 3000, dimension=4, n_features=6).X
     rows = np.round(3 * X).astype(np.float32)
     return np.vstack([rows, rows[:500]])

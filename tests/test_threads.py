@@ -47,7 +47,7 @@ def test_only_a_positive_count_overrides_the_limit(monkeypatch):
     assert [count_threads(n_jobs) for n_jobs in (6, -1, -2, -9)] == [6, 4, 3, 1]
 
 
-def test_a_worker_of_joblib_keeps_to_its_share():
+def test_a_worker_of_joblib_keeps_to_its_limit():
     with joblib.parallel_backend("loky", inner_max_num_threads=1):
         counts = joblib.Parallel(2)(joblib.delayed(count_threads)(None) for _ in range(2))
     assert counts == [1, 1]

@@ -186,7 +186,7 @@ def test_periodic_data():
 def test_the_curve_of_a_sphere_and_its_units():
     X = make("sphere", dimension=2).X
     result, larger = estimate(X), estimate(1000 * X)
-    # On this sphere, a share r^2 / 4 of the rows lies within r, at every scale.
+    # On this sphere, a fraction r^2 / 4 of the rows lies within r, at every scale.
     np.testing.assert_allclose(result.curve.dimension, 2, rtol=0.08)
     np.testing.assert_allclose(result.curve.radius, np.sqrt(result.curve.n_neighbors / 625), 0.1)
     assert larger.scale == pytest.approx(1000 * result.scale)
@@ -232,11 +232,11 @@ def test_neighbours_at_ranks_are_those_of_a_sort(seed, window, ranks):
 
 def test_a_patch_has_the_shape_that_an_svd_finds(base):
     with Context(1) as context:
-        [spread], [shares] = _core.patch_shapes(
+        [spread], [fractions] = _core.patch_shapes(
             neighbor_graph(base, 1)._points, np.arange(40)[None], context
         )
     squares = np.linalg.svd(base[:40] - base[:40].mean(axis=0), compute_uv=False) ** 2
-    np.testing.assert_allclose(shares, np.pad(squares / squares.sum(), (0, 10)), atol=1e-12)
+    np.testing.assert_allclose(fractions, np.pad(squares / squares.sum(), (0, 10)), atol=1e-12)
     assert spread == pytest.approx(np.sqrt(squares.sum() / 40))
 
 

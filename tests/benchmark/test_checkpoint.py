@@ -23,7 +23,7 @@ import numpy as np
 import intdim
 """
 FIT = "\n    def fit(self, X): self.dimension_ = self.k\n"
-OURS = "class Own(intdim.MLE):\n    def _estimate(self, graph, job): return "
+OURS = "class Own(intdim.MLE):\n    def _estimate(self, neighborhoods, context): return "
 
 #: Each defines a `method` whose answer is the number in place of $.
 SOURCES = {

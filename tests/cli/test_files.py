@@ -96,11 +96,11 @@ def test_what_was_used_and_left_out_is_told(read_text):
 
 
 @pytest.mark.parametrize(
-    ("flags", "places"),
+    ("flags", "indices"),
     [(["--columns", "z,x"], [2, 0]), (["--columns", "2-3"], [1, 2]), (["--exclude", "x,3"], [1])],
 )
-def test_flags_choose_columns(read_text, flags, places):
-    np.testing.assert_array_equal(read_text(CSV, *flags).X, VALUES[:, places])
+def test_flags_choose_columns(read_text, flags, indices):
+    np.testing.assert_array_equal(read_text(CSV, *flags).X, VALUES[:, indices])
 
 
 @pytest.mark.parametrize("cell", ["abc", "", "NA", "inf", "1_000", "1.2.3", "1e999", "#N/A"])
@@ -376,15 +376,15 @@ def test_numbers_as_strings_in_parquet(tmp_path):
         read(path)
 
 
-@pytest.mark.parametrize(("key", "places"), [("1", [1]), ("1-2", [1, 2])])
-def test_a_name_that_is_another_position(read_text, key, places):
+@pytest.mark.parametrize(("key", "indices"), [("1", [1]), ("1-2", [1, 2])])
+def test_a_name_that_is_another_position(read_text, key, indices):
     content = SAVED["numbered header"]
     with pytest.raises(ValueError, match=f"name:{key} or position:{key}"):
         read_text(content, "--columns", key)
     for kind, shift in [("name", 0), ("position", 1)]:
         chosen = read_text(content, "--columns", f"{kind}:{key}").X
-        np.testing.assert_array_equal(chosen, VALUES[:, np.subtract(places, shift)])
-    assert read_text("1,2,3\n" + BARE, "--columns", key).X.shape[1] == len(places)
+        np.testing.assert_array_equal(chosen, VALUES[:, np.subtract(indices, shift)])
+    assert read_text("1,2,3\n" + BARE, "--columns", key).X.shape[1] == len(indices)
 
 
 def test_damaged_first_rows_are_not_taken_for_part_of_the_header(read_text):

@@ -60,8 +60,8 @@ def test_sparse_input_is_not_changed():
     assert (X.data.tolist(), X.indices.tolist()) == ([1, 2, 0, 3, 4], [1, 1, 0, 0, 1])
 
 
-def with_entry(matrix, place, value):
-    matrix[place] = value
+def with_entry(matrix, index, value):
+    matrix[index] = value
     return matrix
 
 

@@ -79,14 +79,14 @@ def test_every_row_twice(fit, base, like_base):
         np.testing.assert_allclose(result.dimension_pw_, np.repeat(fit(base).dimension_pw_, 2))
 
 
-def test_a_copy_in_float32(fit, base, like_base):
+def test_duplicates_rounded_to_float32(fit, base, like_base):
     result = fit(np.vstack([base, base.astype(np.float32)]))
     assert (result.dimension_, result.n_duplicates_) == (like_base(EXACT), 400)
 
 
 def test_rows_that_were_computed_twice(cls, fit, base, like_base):
     if cls().required_neighbors() == 0:
-        pytest.skip("only a search finds such copies, and they hardly move a covariance")
+        pytest.skip("only a search finds such duplicates, and they hardly move a covariance")
     result = fit(np.vstack([base, base[:100].round(6)]))
     assert (result.dimension_, result.n_duplicates_) == (like_base(EXACT), 100)
 

@@ -54,7 +54,7 @@ def test_pair_counts_of_sparse_rows_beyond_one_index(metric):
 
 
 @pytest.mark.parametrize("kind", ["sparse", "condensed", "periodic", "hamming"])
-def test_pair_counts_of_other_spaces(kind):
+def test_pair_counts_of_other_kinds_of_points(kind):
     X = np.random.default_rng(0).random((500, 4))
     gaps, digits = np.abs(X[:, None] - X), np.floor(9 * X)
     data, options, distances = {

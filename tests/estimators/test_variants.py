@@ -35,7 +35,7 @@ def test_a_square_and_a_cube(estimator, dimension):
 
 
 @pytest.mark.parametrize("estimator", VARIANTS, ids=repr)
-def test_a_variant_ignores_copies_outliers_and_units(estimator, base):
+def test_a_variant_ignores_duplicates_outliers_and_units(estimator, base):
     expected = estimator.fit(base).dimension_
     damaged = 1e100 * np.vstack([base, base[:50], np.full(30, 1e6)])
     assert estimator.fit(damaged).dimension_ == pytest.approx(expected)

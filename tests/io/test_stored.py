@@ -158,8 +158,8 @@ def test_a_worker_may_die_during_the_search(tied_rows, cluster, tmp_path):
 
 def test_estimate_is_the_same_wherever_the_rows_lie(cluster, tmp_path):
     X = make("M6", 20_000).X
-    places = [X, open_rows(write(tmp_path / "x.parquet", X)), da.from_array(X, (3333, 36))]
-    first, *others = (estimate(rows, n_queries=500) for rows in places)
+    sources = [X, open_rows(write(tmp_path / "x.parquet", X)), da.from_array(X, (3333, 36))]
+    first, *others = (estimate(rows, n_queries=500) for rows in sources)
     assert (first.dimension, first.n_queries) == (6, 500)
     assert first.interval[0] < 6 < first.interval[1]
     for other in others:

@@ -38,7 +38,7 @@ def test_recall_grows_with_alpha(X, method):
     assert low < 0.97 < high
 
 
-def test_threads_copies_and_scale_change_nothing(X, method):
+def test_threads_duplicates_and_scale_change_nothing(X, method):
     plain = neighbor_graph(X, method=method, n_jobs=1)
     awkward = neighbor_graph(np.repeat(X, 2, axis=0) * 2.0**600, method=method, n_jobs=3)
     np.testing.assert_array_equal(awkward.indices, plain.indices)

@@ -32,7 +32,7 @@ def test_unsorted_lists_are_sorted(base):
 
 
 @pytest.mark.parametrize("with_points", [False, True])
-def test_copies_are_set_aside(base, with_points):
+def test_duplicates_are_set_aside(base, with_points):
     X = np.vstack([base, base.astype(np.float32)])
     graph = NeighborGraph.from_arrays(*search(X, 24), X=X if with_points else None)
     assert graph.n_duplicates == 400
@@ -114,7 +114,7 @@ def test_points_in_another_order_are_refused(base):
         NeighborGraph.from_arrays(search(base, 12)[0], X=base[::-1])
 
 
-def test_lists_that_copies_fill_are_searched_again(base):
+def test_lists_that_duplicates_fill_are_searched_again(base):
     X = np.vstack([base, np.zeros((20, 30))])
     graph = NeighborGraph.from_arrays(*search(X, 12), X)
     assert graph.n_neighbors == 11

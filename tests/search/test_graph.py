@@ -1,4 +1,4 @@
-"""`neighbor_graph` against SciPy's distances, and its rule for copies."""
+"""`neighbor_graph` against SciPy's distances, and its rule for duplicates."""
 
 import pickle
 
@@ -75,12 +75,12 @@ def test_periodic_columns_wrap_around():
     assert_is_naive(graph, np.linalg.norm(gaps, axis=2))
 
 
-def test_whole_turns_and_signed_zeros_make_copies():
+def test_whole_turns_and_signed_zeros_make_duplicates():
     angles = [[-180.0], [180.0], [0.0], [-0.0], [360.0], [-1e-20], [90.0]]
     assert neighbor_graph(angles, 1, period=360).rows.tolist() == [0, 2, 6]
 
 
-def test_jittered_copies_may_outnumber_the_neighbours(base):
+def test_jittered_duplicates_may_outnumber_the_neighbours(base):
     jitter = 1 + 1e-7 * np.random.default_rng(0).uniform(-1, 1, (40, 30))
     graph = neighbor_graph(np.vstack([base, base[3] * jitter]), 5)
     assert graph.n_duplicates == 40
@@ -88,7 +88,7 @@ def test_jittered_copies_may_outnumber_the_neighbours(base):
 
 
 @pytest.mark.parametrize("offset", [1e3, 1e5, 1e9])
-def test_precise_rows_are_not_copies(offset):
+def test_precise_rows_are_not_duplicates(offset):
     X = offset + np.random.default_rng(0).random((2000, 2))
     assert neighbor_graph(X).n_duplicates == 0
 
@@ -131,16 +131,16 @@ def test_many_dimensions_where_each_pair_is_scored_once(n_rows, theiler):
     np.testing.assert_array_equal(graph.distances, expected.distances)
 
 
-def test_a_few_twins_are_left_out_and_many_are_refused(base):
-    twins = base + 1e-4 * np.random.default_rng(0).normal(size=base.shape)
-    result = MiND_ML(fractional=True).fit(np.vstack([base, twins[:8]]))
+def test_a_few_near_duplicates_are_left_out_and_many_are_refused(base):
+    near_duplicates = base + 1e-4 * np.random.default_rng(0).normal(size=base.shape)
+    result = MiND_ML(fractional=True).fit(np.vstack([base, near_duplicates[:8]]))
     assert result.n_outliers_ == 16
     assert result.dimension_ == pytest.approx(MiND_ML(fractional=True).fit(base).dimension_, 0.03)
     with pytest.raises(ValueError, match="100% of the rows are near-copies"):
-        MiND_ML().fit(np.vstack([base, twins]))
+        MiND_ML().fit(np.vstack([base, near_duplicates]))
 
 
-def test_a_curve_has_next_to_no_twins_or_copies():
+def test_a_curve_has_next_to_no_duplicates_or_near_duplicates():
     result = MiND_ML(fractional=True).fit(make("M13", 5000).X)
     assert result.n_duplicates_ + result.n_outliers_ < 15
 

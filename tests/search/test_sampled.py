@@ -36,7 +36,7 @@ def test_lists_match_a_naive_search(base):
     np.testing.assert_allclose(graph.points.toarray(), unit[graph.rows])
 
 
-def test_a_million_copies_crowd_out_nothing():
+def test_a_million_duplicates_crowd_out_nothing():
     rows = make("M7", 20_000).X
     graph = neighbor_graph(np.vstack([np.tile(rows[0], (10**6, 1)), rows]), 11, n_queries=300)
     expected = neighbor_graph(rows, 11).distances[
@@ -47,7 +47,7 @@ def test_a_million_copies_crowd_out_nothing():
     assert graph.n_points == pytest.approx(20_000, rel=0.2)
 
 
-def test_rounded_copies_collapse_in_each_list(base):
+def test_rounded_duplicates_collapse_in_each_list(base):
     jitter = 1 + 5e-8 * np.random.default_rng(0).uniform(-1, 1, (5, *base.shape))
     graph = neighbor_graph((base * jitter).reshape(-1, 30), 11, n_queries=2000)
     assert graph.n_duplicates == 1600
@@ -55,7 +55,7 @@ def test_rounded_copies_collapse_in_each_list(base):
     np.testing.assert_allclose(graph.distances, expected, rtol=1e-5)
 
 
-def test_rows_with_many_copies_weigh_no_more():
+def test_rows_with_many_duplicates_weigh_no_more():
     flat = make("ball", 20_000, dimension=2, n_features=8).X + 5
     deep = make("ball", 20_000, dimension=8).X
     X = np.vstack([np.repeat(flat, 9, axis=0), deep])
@@ -77,7 +77,7 @@ def test_a_pickled_graph_leaves_the_data_behind():
     assert FastDANCo().fit(pickle.loads(stored)).statistics_ == FastDANCo().fit(graph).statistics_
 
 
-def test_queries_are_drawn_again_when_copies_take_them_all(base):
+def test_queries_are_drawn_again_when_duplicates_take_them_all(base):
     graph = neighbor_graph(np.vstack([base, np.zeros((200_000, 30))]), 11, n_queries=20)
     assert graph.n_queries >= 10
     assert 200 < graph.n_points < 800

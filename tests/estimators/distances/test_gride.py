@@ -16,9 +16,9 @@ def test_gride_maximises_the_likelihood(base, inner, outer):
     ratios = radii[:, inner - 1] / radii[:, -1]
 
     def cost(d):
-        # The inner ball's share of the outer's volume is an order statistic of uniforms.
-        shares = stats.beta(inner, outer - inner).logpdf(ratios**d)
-        return -np.sum(shares + np.log(d) + d * np.log(ratios))
+        # The inner ball's fraction of the outer's volume is an order statistic of uniforms.
+        fractions = stats.beta(inner, outer - inner).logpdf(ratios**d)
+        return -np.sum(fractions + np.log(d) + d * np.log(ratios))
 
     best = minimize_scalar(cost, bounds=(1, 20), options={"xatol": 1e-8}).x
     curvature = (cost(best + 1e-3) - 2 * cost(best) + cost(best - 1e-3)) / 1e-6

@@ -9,7 +9,7 @@ from scipy.stats import linregress
 
 
 @pytest.mark.parametrize("theiler", [0, 9])
-def test_corrint_fits_the_share_of_close_pairs(base, theiler):
+def test_corrint_fits_the_fraction_of_close_pairs(base, theiler):
     fit = CorrInt(theiler=theiler).fit(base)
     pairs = cdist(base, base)[np.triu_indices(len(base), theiler + 1)]
     integrals = [np.mean(pairs <= radius) for radius in fit.radii_]
@@ -34,10 +34,10 @@ def test_camastras_correction_undoes_the_bias_of_a_high_dimension():
     assert CorrInt(correction="camastra").fit(X).dimension_ == pytest.approx(15, rel=0.1)
 
 
-@pytest.mark.parametrize(("share", "n_copies"), [(0.5, 1), (0.1, 1), (0.01, 1), (0.3, 3)])
-def test_tattis_dimension_counts_independent_columns_however_sparse(share, n_copies):
-    bits = np.random.default_rng(0).random((1000, 100)) < share
-    fit = CorrInt(correction="tatti").fit(np.tile(bits, n_copies))
+@pytest.mark.parametrize(("fraction", "n_repeats"), [(0.5, 1), (0.1, 1), (0.01, 1), (0.3, 3)])
+def test_tattis_dimension_counts_independent_columns_however_sparse(fraction, n_repeats):
+    bits = np.random.default_rng(0).random((1000, 100)) < fraction
+    fit = CorrInt(correction="tatti").fit(np.tile(bits, n_repeats))
     assert fit.dimension_ == pytest.approx(100, rel=0.15)
 
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 
 
 def test_the_polynomial_of_a_sphere_is_archimedes():
-    """A cap of chord r has the area pi r^2 exactly, so a share r^2 / 4 of all pairs is within r."""
+    """A cap of chord r has the area pi r^2 exactly, so r^2 / 4 of all pairs are within r."""
     X = make("sphere", 2000, dimension=2, n_features=9).X
     fit = IncisingBalls(200).fit(X)
     np.testing.assert_array_equal(fit.counts_, np.searchsorted(np.sort(pdist(X)), fit.radii_))
@@ -23,7 +23,7 @@ def test_the_degree_is_the_dimension_rounded_up(name, degree):
     assert IncisingBalls().fit(make(name).X).dimension_ == degree
 
 
-def test_chance_adds_at_most_one_degree_and_seldom():
+def test_sampling_noise_adds_at_most_one_degree_and_seldom():
     spheres = (make("sphere", 600, dimension=2, n_features=30, random_state=i) for i in range(100))
     degrees = [IncisingBalls().fit(sphere.X).dimension_ for sphere in spheres]
     assert set(degrees) <= {2, 3}

@@ -19,11 +19,11 @@ def test_both_follow_their_definitions(n, k, step):
     indices = neighbor_graph(make("cube", n, dimension=4, random_state=k).X, k).indices
     balls = [{i, *neighbors} for i, neighbors in enumerate(indices.tolist())]
     vertices = range(0, n, step)
-    shares = [(k + 1) / len(set().union(*(balls[j] for j in balls[i]))) for i in vertices]
+    fractions = [(k + 1) / len(set().union(*(balls[j] for j in balls[i]))) for i in vertices]
     overlaps = [min(len(balls[i] & balls[j]) for j in indices[i]) / (k + 1) for i in vertices]
     graph = NeighborGraph.from_arrays(indices)
     edp, ecap = (cls(k, vertices=vertices).fit(graph).dimension_ for cls in (EDP, ECap))
-    assert edp == pytest.approx(-np.log2(np.mean(shares)))
+    assert edp == pytest.approx(-np.log2(np.mean(fractions)))
     assert betainc((ecap + 1) / 2, 0.5, 0.75) == pytest.approx(np.mean(overlaps))
 
 

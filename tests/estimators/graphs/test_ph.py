@@ -17,16 +17,18 @@ from scipy.spatial.distance import pdist, squareform
     n_features=st.integers(1, 6),
     k=st.integers(1, 8),
     theiler=st.sampled_from([0, 3]),
-    share=st.sampled_from([0.2, 0.6, 1.0]),
+    fraction=st.sampled_from([0.2, 0.6, 1.0]),
     decimals=st.sampled_from([1, 9]),
 )
-def test_the_tree_of_a_subset_is_exact(seed, n_clusters, n_features, k, theiler, share, decimals):
+def test_the_tree_of_a_subset_is_exact(
+    seed, n_clusters, n_features, k, theiler, fraction, decimals
+):
     rng = np.random.default_rng(seed)
     centers = 20 * rng.normal(size=(n_clusters, n_features))
-    # Rounding makes ties and copies.
+    # Rounding makes ties and duplicates.
     X = np.round(rng.choice(centers, 300) + 3 * rng.normal(size=(300, n_features)), decimals)
     graph = intdim.neighbor_graph(X, k, theiler=theiler)
-    members = np.sort(rng.permutation(graph.n_points)[: int(share * graph.n_points)])
+    members = np.sort(rng.permutation(graph.n_points)[: int(fraction * graph.n_points)])
     rows = graph.rows[members]
     lengths = squareform(pdist(X[rows])) * (np.abs(rows - rows[:, None]) > theiler)
     expected = np.log(np.sum(minimum_spanning_tree(lengths).data ** 1.5))

@@ -35,8 +35,8 @@ def test_local_pca_is_pca_of_each_neighbourhood():
     np.testing.assert_allclose(fit.dimension_pw_, expected)
     assert fit.dimension_ == pytest.approx(expected.mean())
     pooled = intdim.LocalPCA(25, rule="participation", variant="pooled").fit(X)
-    shares = np.mean(spectra / spectra.sum(axis=1, keepdims=True), axis=0)
-    assert pooled.dimension_ == pytest.approx(1 / np.sum(shares**2))
+    fractions = np.mean(spectra / spectra.sum(axis=1, keepdims=True), axis=0)
+    assert pooled.dimension_ == pytest.approx(1 / np.sum(fractions**2))
 
 
 def test_voronoi_centres_see_through_noise_that_fills_neighbourhoods():

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.optimize import minimize
 from scipy.special import expit
 
-LAWS = {
+DISTRIBUTIONS = {
     "bernoulli": lambda theta: stats.bernoulli(expit(theta)),
     "poisson": lambda theta: stats.poisson(np.exp(theta / 2)),
 }
@@ -18,10 +18,10 @@ LAWS = {
 def discrete(family, n_rows, n_features, dimension, seed=0):
     rng = np.random.default_rng(seed)
     theta = rng.normal(size=(n_rows, dimension)) @ rng.normal(size=(dimension, n_features))
-    return LAWS[family](theta + rng.normal(size=n_features)).rvs(random_state=rng)
+    return DISTRIBUTIONS[family](theta + rng.normal(size=n_features)).rvs(random_state=rng)
 
 
-@pytest.mark.parametrize("family", LAWS)
+@pytest.mark.parametrize("family", DISTRIBUTIONS)
 @pytest.mark.parametrize("shape", [(600, 40, 1), (1500, 30, 3), (100, 300, 4), (400, 100, 10)])
 def test_sepca_counts_the_factors_behind_bits_and_counts(family, shape):
     assert SePCA(family=family).fit(discrete(family, *shape, seed=1)).dimension_ == shape[2]
@@ -39,15 +39,15 @@ def test_three_noisy_prototypes_span_a_plane():
     assert SePCA(family="bernoulli").fit(bits).dimension_ == 2
 
 
-@pytest.mark.parametrize("family", LAWS)
+@pytest.mark.parametrize("family", DISTRIBUTIONS)
 @pytest.mark.parametrize("shape", [(100, 100), (2000, 20), (30, 300)])
 def test_independent_columns_are_refused(family, shape):
     with pytest.raises(ValueError, match="look independent"):
         SePCA(family=family).fit(discrete(family, *shape, 0))
 
 
-@pytest.mark.parametrize("family", LAWS)
-def test_sepca_ignores_copies_constant_columns_and_threads(family):
+@pytest.mark.parametrize("family", DISTRIBUTIONS)
+def test_sepca_ignores_duplicates_constant_columns_and_threads(family):
     X = discrete(family, 300, 40, 3)
     padded = np.pad(np.vstack([X, X[:50]]), [(0, 0), (2, 0)], constant_values=1)
     fits = SePCA(family=family, n_jobs=1).fit(X), SePCA(family=family, n_jobs=2).fit(padded)

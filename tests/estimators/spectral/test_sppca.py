@@ -24,8 +24,8 @@ def test_sppcas_bound_lies_just_under_the_evidence():
     X /= np.sqrt(np.linalg.eigvalsh(X.T @ X / 30)[-1])
     W = np.stack(np.meshgrid(*[np.arange(-4, 4, 0.02) + 0.01] * 2), axis=-1).reshape(-1, 2)
     covariances = W[:, :, None] * W[:, None] + fit.noise_variance_ * np.eye(2)
-    misfits = np.einsum("kij,ij->k", np.linalg.inv(covariances), X.T @ X)
-    likelihoods = -(30 * np.linalg.slogdet(2 * np.pi * covariances)[1] + misfits) / 2
+    residuals = np.einsum("kij,ij->k", np.linalg.inv(covariances), X.T @ X)
+    likelihoods = -(30 * np.linalg.slogdet(2 * np.pi * covariances)[1] + residuals) / 2
     priors = stats.laplace.logpdf(W, scale=np.abs(fit.loadings_).mean()).sum(axis=1)
     evidence = logsumexp(likelihoods + priors) + 2 * np.log(0.02)
     # The bound sees one of the two signs of W.
