@@ -1,5 +1,8 @@
 """Naive computations and checks that several test files use."""
 
+import inspect
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -48,6 +51,19 @@ def check_local_value(estimator, definition, seed, n_features):
     X = np.random.default_rng(seed).uniform(size=(40, n_features))
     expected = definition(offsets(X, 7, estimator.n_neighbors))
     assert estimator.fit(X).dimension_pw_[7] == pytest.approx(expected, 1e-6)
+
+
+def parameter_entries(documented):
+    """The first line of each entry in the Parameters section of an object's own docstring."""
+    _, *parts = re.split(r"(?m)^(\w[\w ]*)\n-{3,}$", inspect.cleandoc(documented.__doc__))
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    return re.findall(r"(?m)^\S.*", sections["Parameters"])
+
+
+def documented_parameters(documented):
+    """The names that have an entry. One entry may name several."""
+    entries = parameter_entries(documented)
+    return [name.strip() for entry in entries for name in entry.partition(":")[0].split(",")]
 
 
 def paths(X, k, **options):

@@ -60,8 +60,9 @@ def test_our_estimators_share_one_search_of_each_replicate(searches):
 def test_other_search_settings_get_a_search_of_their_own(base):
     estimators = {"plain": MLE(), "cosine": MLE(metric="cosine"), "window": MLE(theiler=5)}
     estimators["sampled"] = MLE(n_queries=100)
-    for row in run(estimators, [Problem("base", base, 5)]).rows:
-        assert row.estimate == estimators[row.estimator].fit(base).dimension_
+    rows = run(estimators, [Problem("base", base, 5)]).rows
+    expected = {name: estimator.fit(base).dimension_ for name, estimator in estimators.items()}
+    assert {row.estimator: row.estimate for row in rows} == expected
 
 
 def test_failures_are_recorded_and_scored():
@@ -120,7 +121,9 @@ def test_comparisons_follow_from_the_ranks_of_table_3_6():
     # The ranks are rounded to two decimals.
     assert pairs["DANCo", "MiND_KL"] == pairs["MiND_KL", "DANCo"] == pytest.approx(0.1567, abs=3e-3)
     assert pairs["DANCo", "Hein"] == pytest.approx(0.0024, abs=1e-4)
-    for each in ranking.against("DANCo"):
+    comparisons = ranking.against("DANCo")
+    assert {each.estimator for each in comparisons} == set(printed.TABLE_3_6) - {"DANCo"}
+    for each in comparisons:
         gap = printed.TABLE_3_6[each.estimator] - printed.TABLE_3_6["DANCo"]
         assert each.adjusted_p_value == pytest.approx(min(1, 8 * pairs["DANCo", each.estimator]))
         assert each.is_significant == (gap > ranking.critical_difference())

@@ -15,6 +15,8 @@ from sklearn.datasets import load_iris
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.estimator_checks import check_estimator
 
+from tests.helpers import documented_parameters
+
 #: The estimators that a test cannot apply to, by test and name, each with its reason.
 EXEMPT = {
     "test_no_silent_cap": {
@@ -43,6 +45,10 @@ FOR_TEN_ROWS = {
     "TensorVoting": {"n_neighbors": 4, "tangent_share": 0},
 }
 EXACT, ROUNDED = 1e-6, 0.01
+#: These have `dimension_pw_` at their default settings.
+PER_ROW = ("ABID", "ESS", "LocalPCA", "MADA", "MLE", "MOM", "TensorVoting", "TLE")
+#: These have `at_bound_` without a cap: the number of neighbours bounds them.
+BOUND_BY_NEIGHBORS = ("ECap", "Trunk")
 
 
 @pytest.fixture(params=intdim.all_estimators())
@@ -72,10 +78,11 @@ def test_a_repeated_row_is_set_aside(fit):
     assert result.dimension_ == pytest.approx(fit(np.delete(iris, 142, axis=0)).dimension_, EXACT)
 
 
-def test_every_row_twice(fit, base, like_base):
+def test_every_row_twice(cls, fit, base, like_base):
     result = fit(np.repeat(base, 2, axis=0))
     assert (result.dimension_, result.n_duplicates_) == (like_base(EXACT), 400)
-    if hasattr(result, "dimension_pw_"):
+    assert hasattr(result, "dimension_pw_") == (cls.__name__ in PER_ROW)
+    if cls.__name__ in PER_ROW:
         np.testing.assert_allclose(result.dimension_pw_, np.repeat(fit(base).dimension_pw_, 2))
 
 
@@ -99,7 +106,7 @@ def test_a_large_offset(fit, base, like_base):
 def test_a_row_of_missing_value_codes(fit, base, like_base):
     result = fit(np.vstack([base, np.full(30, 1e6)]))
     assert result.dimension_ == like_base(0.03)
-    assert getattr(result, "n_outliers_", 1) == 1
+    assert result.n_outliers_ == 1
 
 
 def test_a_missing_value_code_in_a_few_cells(fit, base, like_base):
@@ -146,10 +153,13 @@ def test_constant_columns(fit, base, like_base, n_columns):
     assert fit(padded).dimension_ == like_base(EXACT)
 
 
-def test_no_silent_cap(fit):
+def test_no_silent_cap(cls, fit):
     result = fit(intdim.datasets.make("gaussian", 2500, dimension=20, n_features=40).X)
     assert result.dimension_ > 12
-    assert not getattr(result, "at_bound_", False)
+    if cls.traits.has_cap or cls.__name__ in BOUND_BY_NEIGHBORS:
+        assert not result.at_bound_
+    else:
+        assert not hasattr(result, "at_bound_")
 
 
 def test_a_cap_is_reported(cls, base):
@@ -159,12 +169,13 @@ def test_a_cap_is_reported(cls, base):
     assert (result.dimension_, result.at_bound_) == (3, True)
 
 
-def test_a_grid_is_read_right_or_refused(fit):
-    try:
-        outcome = round(fit(np.indices((8, 8, 8)).reshape(3, -1).T).dimension_)
-    except ValueError as error:
-        outcome = str(error)
-    assert outcome == 3 or ("tied" in outcome and "MLSVD" in outcome)
+def test_a_grid_is_read_right_or_refused(cls, fit):
+    grid = np.indices((8, 8, 8)).reshape(3, -1).T
+    if cls.traits.minds_ties:
+        with pytest.raises(ValueError, match=r"tied.*MLSVD"):
+            fit(grid)
+    else:
+        assert round(fit(grid).dimension_) == 3
 
 
 def test_one_column(fit, base):
@@ -173,7 +184,7 @@ def test_one_column(fit, base):
 
 @pytest.mark.parametrize(("X", "n_distinct"), [(np.empty((0, 3)), 0), (np.ones((50, 3)), 1)])
 def test_no_two_distinct_rows(fit, X, n_distinct):
-    with pytest.raises(ValueError, match=rf"{n_distinct} distinct rows.* at least \d+"):
+    with pytest.raises(ValueError, match=rf"\b{n_distinct} distinct rows.* at least \d+"):
         fit(X)
 
 
@@ -304,7 +315,7 @@ def test_a_failed_fit_leaves_no_old_answer(fit, base):
 
 def test_each_parameter_is_checked_and_documented(cls, base):
     for name in cls().get_params():
-        assert name in cls.__doc__
+        assert name in documented_parameters(cls)
         with pytest.raises((TypeError, ValueError), match=name):
             cls(**{name: "nonsense"}).fit(base)
 

@@ -8,6 +8,7 @@ from intdim import (
     compare,
     neighbor_graph,
 )
+from intdim.estimators.traits import Cost
 from scipy.spatial.distance import pdist
 
 
@@ -23,9 +24,23 @@ def test_compare_searches_once_and_gives_each_estimator_s_own_answer(base, monke
 
 
 def test_compare_lists_every_estimator_and_the_reason_of_each_that_cannot_run(base):
-    table = compare(pdist(base[:40]), metric="precomputed")
+    distances = pdist(base[:40])
+    table = compare(distances, metric="precomputed")
     assert [entry.estimator for entry in table] == list(intdim.all_estimators())
-    assert all(entry.dimension or entry.note for entry in table)
+    for name, cls in intdim.all_estimators().items():
+        entry, needed = table[name], cls().required_neighbors()
+        if cls.traits.cost is Cost.MANY_SEARCHES:
+            reason = "it is slow"
+        elif "precomputed" not in cls.traits.metrics:
+            reason = "wrong for the metric 'precomputed'"
+        elif needed >= 40:
+            reason = f"{needed} neighbours are needed"
+        else:
+            alone = cls(metric="precomputed").fit(distances)
+            assert entry.dimension == pytest.approx(alone.dimension_), name
+            continue
+        assert entry.dimension is None, name
+        assert reason in entry.note, name
     assert 3 < table["MLE"].dimension < 6
     assert "100 neighbours are needed" in table["MOM"].note
     assert table["PCA"].note in str(table)

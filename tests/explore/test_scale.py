@@ -37,7 +37,9 @@ def test_the_curve_by_rank_is_gride_s_and_stops_where_the_data_does(base):
 
 
 def test_subsampling_stops_where_the_theiler_window_leaves_no_neighbours(base):
-    assert np.isfinite(scale_curve(base, "subsampling", theiler=185).dimensions).all()
+    dimensions = scale_curve(base, "subsampling", theiler=185).dimensions
+    assert 0 < len(dimensions) < len(scale_curve(base, "subsampling").dimensions)
+    assert np.isfinite(dimensions).all()
 
 
 def test_sampled_queries_serve_the_curve_by_rank_alone():

@@ -34,10 +34,13 @@ def test_rounding_that_gets_no_warning_does_little_harm(metric, dimension, n_lev
     X = np.random.default_rng(n_levels).uniform(0, n_levels, (2500, dimension))
     try:
         rounded = intdim.TwoNN(metric=metric).fit(np.floor(X)).dimension_
-    except (DataWarning, ValueError):
-        assert n_levels < 2000
+    except (DataWarning, ValueError) as error:
+        objection = str(error)
     else:
         assert rounded == pytest.approx(intdim.TwoNN(metric=metric).fit(X).dimension_, rel=0.1)
+        return
+    assert "tied distances" in objection
+    assert n_levels < 2000
 
 
 def test_distances_that_concentrate_are_no_ties():

@@ -51,6 +51,7 @@ def test_sepca_ignores_duplicates_constant_columns_and_threads(family):
     X = discrete(family, 300, 40, 3)
     padded = np.pad(np.vstack([X, X[:50]]), [(0, 0), (2, 0)], constant_values=1)
     fits = SePCA(family=family, n_jobs=1).fit(X), SePCA(family=family, n_jobs=2).fit(padded)
+    assert fits[0].dimension_ == fits[1].dimension_
     np.testing.assert_allclose(fits[0].variances_, fits[1].variances_)
 
 
