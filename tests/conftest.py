@@ -6,8 +6,17 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from tests.expected_failures import EXPECTED_FAILURES
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.name in EXPECTED_FAILURES:
+            raises, reason = EXPECTED_FAILURES[item.name]
+            item.add_marker(pytest.mark.xfail(strict=True, raises=raises, reason=reason))
 
 
 @pytest.fixture(scope="session")

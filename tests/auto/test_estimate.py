@@ -147,9 +147,7 @@ def test_the_note_on_few_rows():
 
 @pytest.mark.parametrize("k", [6, 15, 30])
 @pytest.mark.parametrize(("mode", "known"), [("distance", "distances"), ("connectivity", "ranks")])
-def test_lists_alone(k, mode, known, request):
-    if (k, known) == (30, "ranks"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a known miss: 3, in 2.4 to 4"))
+def test_lists_alone(k, mode, known):
     X = make("sphere", 1500, dimension=4).X
     result = estimate(kneighbors_graph(X, k, mode=mode), metric="precomputed")
     assert_noted(result, f"Only the neighbours' {known}")

@@ -13,31 +13,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import load_iris
 from sklearn.neighbors import NearestNeighbors
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.helpers import documented_parameters
 
-#: The estimators that a test cannot apply to, by test and name, each with its reason.
-EXEMPT = {
-    "test_no_silent_cap": {
-        "ABID": "in a 20-dimensional Gaussian all neighbours lie inwards, which it reads as 6",
-        "ECap": "20 neighbours cannot show over 12.7 dimensions: at_bound_ says when that binds",
-        "EDP": "the published formula never exceeds log2(k + 1)",
-        "PackingNumbers": "2500 points leave wide gaps in a 20-dimensional packing: it reads 6",
-        "Simplicial": "in 20 dimensions a point lies outside its neighbours' hull: it reads 7",
-        "TensorVoting": "it refuses data of more than about 6 dimensions",
-    },
-    "test_any_numeric_type": {
-        "TensorVoting": "it refuses the booleans: corners of a cube have no tangent space",
-    },
-    "test_a_grid_is_read_right_or_refused": {
-        "EDP": "the published formula reads any 3-dimensional set as 2, with or without ties",
-    },
-    "test_neighbour_arrays_that_include_each_point": {
-        "Auto": "it reads more than ranks where it can, so ranks alone give another answer",
-    },
-    "test_a_smooth_time_series_with_a_theiler_window": {},
-}
+ESTIMATORS = intdim.all_estimators()
 #: scikit-learn's checks fit as few as 10 rows, which default neighbourhoods exceed.
 FOR_TEN_ROWS = {
     "CorrInt": {"n_neighbors": 8},
@@ -51,11 +31,16 @@ PER_ROW = ("ABID", "ESS", "LocalPCA", "MADA", "MLE", "MOM", "TensorVoting", "TLE
 BOUND_BY_NEIGHBORS = ("ECap", "Trunk")
 
 
-@pytest.fixture(params=intdim.all_estimators())
+def only(applies):
+    """Run a test on just those estimators to which it applies by their declaration."""
+    chosen = [pytest.param(cls, id=name) for name, cls in ESTIMATORS.items() if applies(cls)]
+    assert chosen
+    return pytest.mark.parametrize("cls", chosen)
+
+
+@pytest.fixture(params=ESTIMATORS)
 def cls(request):
-    if reason := EXEMPT.get(request.node.originalname, {}).get(request.param):
-        pytest.skip(reason)
-    return intdim.all_estimators()[request.param]
+    return ESTIMATORS[request.param]
 
 
 @pytest.fixture
@@ -91,9 +76,9 @@ def test_duplicates_rounded_to_float32(fit, base, like_base):
     assert (result.dimension_, result.n_duplicates_) == (like_base(EXACT), 400)
 
 
-def test_rows_that_were_computed_twice(cls, fit, base, like_base):
-    if cls().required_neighbors() == 0:
-        pytest.skip("only a search finds such duplicates, and they hardly move a covariance")
+@only(lambda cls: cls().required_neighbors() > 0)
+def test_rows_that_were_computed_twice(fit, base, like_base):
+    """Only a search finds such duplicates, and they hardly move a covariance."""
     result = fit(np.vstack([base, base[:100].round(6)]))
     assert (result.dimension_, result.n_duplicates_) == (like_base(EXACT), 100)
 
@@ -162,9 +147,8 @@ def test_no_silent_cap(cls, fit):
         assert not hasattr(result, "at_bound_")
 
 
+@only(lambda cls: cls.traits.has_cap)
 def test_a_cap_is_reported(cls, base):
-    if "max_dimension" not in cls().get_params():
-        pytest.skip("it does not search over dimensions")
     result = cls(max_dimension=3).fit(base)
     assert (result.dimension_, result.at_bound_) == (3, True)
 
@@ -188,10 +172,9 @@ def test_no_two_distinct_rows(fit, X, n_distinct):
         fit(X)
 
 
+@only(lambda cls: cls().required_neighbors() > 0)
 def test_too_few_rows(cls, base):
     needed = cls().required_neighbors()
-    if needed == 0:
-        pytest.skip("it searches no neighbours")
     with pytest.raises(ValueError, match=rf"{needed} distinct rows.* at least {needed + 1}"):
         cls().fit(base[:needed])
 
@@ -251,10 +234,9 @@ def test_a_wider_graph_gives_the_same_answer(cls, fit, base, like_base):
     assert fit(graph).dimension_ == like_base(EXACT)
 
 
+@only(lambda cls: cls().required_neighbors() > 1)
 def test_a_narrower_graph_is_an_error(cls, base):
     needed = cls().required_neighbors()
-    if needed < 2:
-        pytest.skip("no graph is narrower")
     with pytest.raises(ValueError, match=f"{needed} neighbours are needed"):
         cls().fit(neighbor_graph(base, needed - 1))
 
@@ -320,7 +302,11 @@ def test_each_parameter_is_checked_and_documented(cls, base):
             cls(**{name: "nonsense"}).fit(base)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_scikit_learn_conventions(cls):
+def for_ten_rows(cls):
     default = {"n_neighbors": 4} if "n_neighbors" in cls().get_params() else {}
-    check_estimator(cls(**FOR_TEN_ROWS.get(cls.__name__, default)))
+    return cls(**FOR_TEN_ROWS.get(cls.__name__, default))
+
+
+@parametrize_with_checks([for_ten_rows(cls) for cls in ESTIMATORS.values()])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
