@@ -1,0 +1,30 @@
+"""Docstrings give each parameter an entry of its own, with its default."""
+
+import inspect
+import re
+
+import intdim
+import pytest
+
+from tests.helpers import parameter_entries
+
+FUNCTIONS = ("estimate", "compare", "scale_curve", "local_dimension", "neighbor_graph", "open_rows")
+
+
+def spelled(default):
+    return f'"{default}"' if isinstance(default, str) else repr(default)
+
+
+@pytest.mark.parametrize("name", [*intdim.all_estimators(), *FUNCTIONS])
+def test_each_parameter_has_an_entry_with_its_default(name):
+    """The form is `name : type, default=value`, or `name : type` where there is no default."""
+    public = getattr(intdim, name)
+    expected = {
+        parameter.name: None if parameter.default is parameter.empty else spelled(parameter.default)
+        for parameter in inspect.signature(public).parameters.values()
+    }
+    entries = parameter_entries(public)
+    matches = [re.fullmatch(r"(\w+) : (?!default=).+?(?:, default=(.+))?", e) for e in entries]
+    assert [entry for entry, match in zip(entries, matches, strict=True) if not match] == []
+    assert dict(match.groups() for match in matches) == expected
+    assert len(entries) == len(expected)
