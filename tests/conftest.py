@@ -6,8 +6,17 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from tests.expected_failures import EXPECTED_FAILURES
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.name in EXPECTED_FAILURES:
+            raises, reason = EXPECTED_FAILURES[item.name]
+            item.add_marker(pytest.mark.xfail(strict=True, raises=raises, reason=reason))
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +41,11 @@ def base():
     X = intdim.datasets.make("gaussian", 400, dimension=5, n_features=30).X
     X.flags.writeable = False
     return X
+
+
+@pytest.fixture(scope="module")
+def tied_rows():
+    """Tied distances, and duplicates that lie far apart in the file."""
+    X = intdim.datasets.make("gaussian", 3000, dimension=4, n_features=6).X
+    rows = np.round(3 * X).astype(np.float32)
+    return np.vstack([rows, rows[:500]])
