@@ -1,11 +1,8 @@
 """Hein, against all pairs."""
 
-import intdim
 import numpy as np
 import pytest
 from intdim import Hein
-from intdim._context import Context
-from intdim._search.cleaning import clean
 from intdim.datasets import make
 from scipy.spatial.distance import pdist
 
@@ -18,7 +15,7 @@ from tests.helpers import (
 def test_hein_picks_the_flattest_of_all_candidates(name):
     X = make(name, 600).X
     fit = Hein().fit(X)
-    X = X[clean(intdim.neighbor_graph(X, 5), Context()).used]
+    X = X[Hein().fit(X).status_ == "used"]
     pairs, sizes = pdist(X), len(X) / np.arange(1, 6)
     bandwidth = nearest_distances(X)[:, 0].mean()
     slopes = []
