@@ -17,7 +17,8 @@ import random_manifolds
 from intdim._auto.features import CANDIDATES, features, network_for
 from intdim._auto.measurements import Measurements
 from intdim._context import Context
-from intdim._search.cleaning import clean
+from intdim._search.cleaning import find_neighborhoods
+from intdim._search.search import Search
 from intdim._search.ties import is_lattice
 from intdim._tables import balls, networks
 from joblib import Memory, Parallel, delayed
@@ -55,7 +56,7 @@ def measure_one(sample: random_manifolds.Sample, rng: Generator) -> Iterator[Exa
     if dimension is None:
         return
     with Context(1, "Measurements") as context:
-        neighborhoods = clean(graph, context)
+        neighborhoods = find_neighborhoods(Search(), graph, 1, N_NEIGHBORS, "auto", context)
         full = Measurements.of(neighborhoods.nearest(lengths[rng.random() < 0.15]), rng, context)
         yield full, dimension, sample.recipe
         bare = replace(neighborhoods, graph=replace(neighborhoods.graph, _points=None))

@@ -193,7 +193,7 @@ def test_the_curve_of_a_sphere_and_its_units():
 def test_printing(base):
     result = replace(estimate(np.vstack([base, base[:3]])), interval=(4.8, 6.25), notes=("a < b",))
     assert repr(result).startswith("dimension 5 (90% interval 4.8 to 6.2)\n  from 400 rows")
-    assert "3 copies" in repr(result)
+    assert "3 duplicates" in repr(result)
     assert "note: a &lt; b" in result._repr_html_()
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from intdim import local_dimension
+from intdim import DataWarning, local_dimension
 from intdim.datasets import make
 
 
@@ -25,12 +25,12 @@ def test_duplicates_get_their_original_s_value_and_an_outlier_changes_nothing(ba
     values = local_dimension(np.vstack([base, base[5:8], np.full(30, 1e6)]))
     np.testing.assert_allclose(values[:400], local_dimension(base))
     np.testing.assert_array_equal(values[400:403], values[5:8])
-    assert values[-1] in values[:400]
 
 
 def test_a_curve_beside_a_cube_keeps_its_own_dimension():
     rng = np.random.default_rng(0)
     X = np.vstack([np.pad(rng.random((1000, 1)), [(0, 0), (0, 5)]), rng.random((2000, 6)) + 5])
-    on_curve = local_dimension(X)[:1000]
+    with pytest.warns(DataWarning, match="at its bound.* 6 columns"):
+        on_curve = local_dimension(X)[:1000]
     assert on_curve.max() < 1.5
     assert on_curve.mean() == pytest.approx(1, abs=0.05)

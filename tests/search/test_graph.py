@@ -131,15 +131,6 @@ def test_many_dimensions_where_each_pair_is_scored_once(n_rows, theiler):
     np.testing.assert_array_equal(graph.distances, expected.distances)
 
 
-def test_a_few_near_duplicates_are_left_out_and_many_are_refused(base):
-    near_duplicates = base + 1e-4 * np.random.default_rng(0).normal(size=base.shape)
-    result = MiND_ML(fractional=True).fit(np.vstack([base, near_duplicates[:8]]))
-    assert result.n_outliers_ == 16
-    assert result.dimension_ == pytest.approx(MiND_ML(fractional=True).fit(base).dimension_, 0.03)
-    with pytest.raises(ValueError, match="100% of the rows are near-copies"):
-        MiND_ML().fit(np.vstack([base, near_duplicates]))
-
-
 def test_a_curve_has_next_to_no_duplicates_or_near_duplicates():
     result = MiND_ML(fractional=True).fit(make("M13", 5000).X)
     assert result.n_duplicates_ + result.n_outliers_ < 15

@@ -2,6 +2,7 @@
 
 from intdim._context import Context
 from intdim._parameters import one_of
+from intdim._search.lists import widened
 from intdim._search.near_duplicates import merge_near_duplicates
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.outliers import may_have_outliers, separate_far_rows
@@ -43,7 +44,7 @@ def find_neighborhoods(
         # Near-duplicates hardly move a covariance, so only a far row is worth a search of its own.
         if wanted == 0 and not may_have_outliers(neighborhoods):
             return neighborhoods
-        neighborhoods = neighborhoods.widened(rank, context)
+        neighborhoods = widened(neighborhoods, rank, context)
     if (rank := min(rank, neighborhoods.n_neighbors)) < 2:
         return neighborhoods
 

@@ -17,7 +17,9 @@ from scipy.special import gammainc
 
 from intdim._context import Context
 from intdim._data.arrays import is_sparse
+from intdim._search.lists import lists_of, merged
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.outliers import few_far_rows
 from intdim._search.ties import TIE, has_many_ties
 from intdim._types import Floats, Indices, Mask
 
@@ -47,6 +49,8 @@ _MOST_CLOSE_PER_SURE = 3
 _DOUBTFUL_FRACTION = 0.01
 #: Such as a date and an identifier, or the two coordinates of a place.
 _KEY_COLUMNS = 2
+#: A key that puts fewer rows than this into groups hardly moves an estimate.
+_GROUPED_FRACTION = 0.05
 _MOST_COMPARED_GROUPS = 200
 #: Keys aside, most unrelated rows are over this fraction as far apart as they are from the next
 #: row, and hardly any near-duplicates. So many such groups show that all are unrelated.
@@ -73,8 +77,11 @@ def merge_near_duplicates(
     if not len(sure.points):
         return neighborhoods
     if _differ_in_small_columns(sure, judged):
-        return replace(neighborhoods, has_large_key=True)
-    return neighborhoods.merged(_radii(sure, judged.distances), context)
+        return replace(
+            neighborhoods,
+            has_large_key=len(sure.points) > _GROUPED_FRACTION * len(judged.distances),
+        )
+    return merged(neighborhoods, _radii(sure, judged.distances), context)
 
 
 def _radii(sure: _Groups, distances: Floats) -> Floats:
@@ -131,7 +138,8 @@ def _find_groups(neighborhoods: Neighborhoods, context: Context) -> _Groups:
     # Later steps count as at least half the usual, since ties can make them 0. That bounds the gap.
     least_gap = max(isolation, _GAP_PROBABILITY ** (-min(usual, 10) / 2))
     has_gap = distances[:, 1:] >= least_gap * distances[:, :-1]
-    points = np.flatnonzero(has_gap.any(axis=1))
+    # A few far rows lie nearer to each other than to the data, but they are outliers.
+    points = np.flatnonzero(has_gap.any(axis=1) & ~few_far_rows(distances[:, -1], k))
     steps, ranks = _steps(distances[points]), np.arange(1, k)
     later = steps[:, ::-1].cumsum(axis=1)[:, ::-1] - steps
     total = np.maximum(later, usual / 2 * (k - 1 - ranks)) + n_pooled * usual
@@ -153,7 +161,7 @@ def _are_closed(
     owners = np.repeat(np.arange(len(groups.points)), groups.n_others)
     is_member = np.arange(neighborhoods.n_neighbors) < groups.n_others[:, None]
     members, n_others = neighborhoods.indices[groups.points][is_member], groups.n_others[owners]
-    indices, distances = neighborhoods.lists_of(members, context)
+    indices, distances = lists_of(neighborhoods, members, context)
     each = np.arange(len(members))
     # Equal sums stand for equal sets.
     sums = groups.points + (neighborhoods.indices[groups.points] * is_member).sum(axis=1)

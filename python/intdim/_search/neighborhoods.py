@@ -267,61 +267,11 @@ class Neighborhoods:
             )
         return replace(self, graph=replace(self.graph, indices=indices, distances=distances))
 
-    def lists_among(
-        self, points: Indices, among: Indices, context: Context
-    ) -> tuple[Indices, Floats]:
-        """`search`; or without points, what the lists hold of `among`."""
-        if self.has_points:
-            return self.search(points, among, self.n_neighbors, context)
-        indices, distances = self.lists_of(points, context)
-        candidates = np.where(np.isin(indices, among), indices, -1)
-        return _core.rank_candidates(points, candidates, distances, self.n_neighbors, 0, context)
-
-    def with_lists(self: _Self, points: Indices, indices: Indices, distances: Floats) -> _Self:
-        """With other lists for some points. They may run short."""
-        everyone, lengths = self.unfiltered(), self.lengths.copy()
-        lengths[points] = (indices >= 0).sum(axis=1)
-        found = lengths[points] > 0
-        columns = np.minimum(np.arange(self.n_neighbors), lengths[points][found, None] - 1)
-        all_indices, all_distances = everyone.indices.copy(), everyone.distances.copy()
-        all_indices[points[found]] = np.take_along_axis(indices[found], columns, axis=1)
-        all_distances[points[found]] = np.take_along_axis(distances[found], columns, axis=1)
-        graph = replace(self.graph, indices=all_indices, distances=all_distances)
-        return replace(self, graph=graph, lengths=lengths)
-
     # A sample does each of the following in another way.
-
-    def widened(self, k: int, context: Context) -> "Neighborhoods":
-        """The same rows with `k` neighbours, from a new search."""
-        return self.of(Search(self.metric, self.theiler).graph(self.points, 0, k, context))
 
     def reread(self, metric: Metric, context: Context) -> tuple[Search, Input]:
         """What it takes to search the same rows under a metric with a further transform."""
         return Search(metric, self.theiler), Points.of(self.points.values, metric, context)
-
-    def merged(self, radii: Floats, context: Context) -> "Neighborhoods":
-        """With one point for the rows within each list's radius: the first of them."""
-        old = self.graph
-        kept, point_at = _core.merge_within(self.indices, self.distances, radii, context)
-        graph = replace(
-            old,
-            indices=point_at[self.indices[kept]],
-            distances=self.distances[kept],
-            rows=old.rows[kept],
-            point_of_row=point_at[old.point_of_row],
-        )
-        merged = replace(self.of(graph), near_duplicates=np.delete(old.rows, kept))
-        stale = np.flatnonzero((kept[graph.indices] != self.indices[kept]).any(axis=1))
-        return merged.with_lists(stale, *merged.lists_among(stale, merged.used, context))
-
-    def lists_of(self, points: Indices, context: Context) -> tuple[Indices, Floats]:
-        """The lists of some points, whether or not they count."""
-        everyone = self.unfiltered()
-        return everyone.indices[points], everyone.distances[points]
-
-    def outer_radii(self, context: Context) -> Floats:
-        """The radius of a neighbourhood around each list's last neighbour."""
-        return self.unfiltered().distances[:, -1].take(self.graph.indices[:, -1])
 
     def nearby_lists(self, context: Context) -> Indices:
         """For each list, some points nearby that have lists too."""

@@ -11,7 +11,9 @@ from dataclasses import replace
 import numpy as np
 
 from intdim._context import Context
+from intdim._search.lists import lists_among, outer_radii, with_lists
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Floats, Mask
 
 #: Neighbourhoods whose radii differ by more than this factor belong to different parts.
 SWAMPED = 4.0
@@ -30,29 +32,38 @@ def may_have_outliers(neighborhoods: Neighborhoods) -> bool:
     return bool(squares.max() > _SUSPICIOUS**2 * np.median(squares))
 
 
+def few_far_rows(radii: Floats, rank: int) -> Mask:
+    """The rows of far more than the usual radius, unless they are many enough to be a part."""
+    is_far = radii > SWAMPED * np.median(radii)
+    return np.asarray(is_far & (not _is_part(np.count_nonzero(is_far), rank, len(radii))))
+
+
+def _is_part(size: int, rank: int, n_lists: int) -> bool:
+    return size > max(rank, _FEW_FRACTION * n_lists)
+
+
 def separate_far_rows(neighborhoods: Neighborhoods, rank: int, context: Context) -> Neighborhoods:
     """Mark the outliers, and search each diffuse part by itself. Radii end at neighbour `rank`."""
     judged = neighborhoods.unfiltered().nearest(rank)
     radii = judged.distances[:, -1]
     # A near neighbour can be an outlier too, so the last one shows the surroundings.
-    is_swamped = radii > SWAMPED * judged.outer_radii(context)
+    is_swamped = radii > SWAMPED * outer_radii(judged, context)
     if not is_swamped.any():
         return neighborhoods
 
-    few = _FEW_FRACTION * len(radii)
     while np.count_nonzero(is_swamped) > _FEW:
         # Each round leaves only rows of at least twice the radius.
         swamped = np.flatnonzero(is_swamped)
         part = np.flatnonzero(radii >= radii[swamped].min() / np.sqrt(SWAMPED))
-        if len(part) <= max(rank, few):
+        if not _is_part(len(part), rank, len(radii)):
             break
-        indices, distances = neighborhoods.lists_among(swamped, part, context)
+        indices, distances = lists_among(neighborhoods, swamped, part, context)
         nearby = np.where(indices[:, :rank] >= 0, radii[indices[:, :rank]], np.inf).min(axis=1)
         fits = radii[swamped] <= SWAMPED * nearby
-        neighborhoods = neighborhoods.with_lists(swamped[fits], indices[fits], distances[fits])
+        neighborhoods = with_lists(neighborhoods, swamped[fits], indices[fits], distances[fits])
         is_swamped[swamped[fits]] = False
 
     # More than a few are a heavy tail. Only those that stand out from the tail are then outliers.
-    is_tail = np.count_nonzero(is_swamped) > max(_FEW, few)
+    is_tail = np.count_nonzero(is_swamped) > max(_FEW, _FEW_FRACTION * len(radii))
     usual = np.sort(radii)[-min(rank + 1, len(radii))] if is_tail else np.median(radii)
     return replace(neighborhoods, is_outlier=is_swamped & (radii > SWAMPED * usual))

@@ -11,7 +11,7 @@ from intdim._context import Context
 from intdim._data.metric import Metric
 from intdim._data.points import Points
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.sampled import FEWEST_QUERIES, SampledGraph, Sampler, apply_rules
+from intdim._search.sampled import FEWEST_QUERIES, SampledGraph, Sampler
 from intdim._search.search import Input, Search
 from intdim._types import Floats, Indices, Mask
 
@@ -62,12 +62,12 @@ class SampledNeighborhoods(Neighborhoods):
         return super().n_points - self.n_near_duplicates
 
     @property
-    def _sampler(self) -> Sampler:
+    def sampler(self) -> Sampler:
         if self.graph._sampler is None:
             raise ValueError("a sampled graph loses X when it is pickled: pass X itself")
         return self.graph._sampler
 
-    def _queries(self, points: Indices, context: Context) -> Points:
+    def queries(self, points: Indices, context: Context) -> Points:
         return Points(self.points.values[self.locate(points)], self.metric, context)
 
     def locate(self, points: Indices) -> Indices:
@@ -83,44 +83,9 @@ class SampledNeighborhoods(Neighborhoods):
         point_at[self.locate(among)] = among
         return np.where(found < 0, -1, point_at[found]), distances
 
-    def widened(self, k: int, context: Context) -> Neighborhoods:
-        lists, _ = self._sampler.search(self._queries(self.used, context), k, context)
-        return self.of(self.graph._with(lists, lists.shortest))
-
     def reread(self, metric: Metric, context: Context) -> tuple[Search, Input]:
         search = Search(metric, self.theiler, n_queries=max(self.graph.n_queries, FEWEST_QUERIES))
-        return search, replace(self._sampler.source, metric=metric)
-
-    def merged(self, radii: Floats, context: Context) -> Neighborhoods:
-        """A neighbour has no list, so it is merged with those in its query's."""
-        graph, k = self.graph, self.n_neighbors
-        if self.can_search:
-            lists, _ = self._sampler.search(self._queries(self.used, context), k, context, radii)
-        else:
-            found = graph.rows[np.c_[self.used, self.indices]]
-            distances = np.c_[np.zeros(len(found)), self.distances]
-            lists = apply_rules(
-                self.points, graph._fetched, (found, distances), k, self.theiler, radii, context
-            )
-        return SampledNeighborhoods(
-            graph._with(lists, k),
-            self.is_outlier,
-            (lists.neighbors >= 0).sum(axis=1),
-            np.flatnonzero(lists.own != self.query_rows),
-            radii=radii,
-            first_rows=lists.own,
-        )
-
-    def lists_of(self, points: Indices, context: Context) -> tuple[Indices, Floats]:
-        # The rows that were fetched include those that lie very near to a query's first neighbours.
-        return self.search(points, np.arange(len(self.graph.rows)), self.n_neighbors, context)
-
-    def outer_radii(self, context: Context) -> Floats:
-        # The other neighbours show how far apart the rows lie there.
-        neighbors = self.locate(self.graph.indices)
-        return np.asarray(
-            np.median(self.points.distances(neighbors[:, -1:], neighbors, context), axis=1)
-        )
+        return search, replace(self.sampler.source, metric=metric)
 
     def nearby_lists(self, context: Context) -> Indices:
         queries = np.arange(self.graph.n_queries)
@@ -151,10 +116,8 @@ class SampledNeighborhoods(Neighborhoods):
         ]
         thinning_of = [max(0, int(np.ceil(np.log2(r.max() / _EXACT_RANKS)))) for r in rank_sets]
         thinnings = tuple(sorted(set(thinning_of) - {0}))
-        queries = self._queries(centers, context)
-        exact, (_, *thinned) = self._sampler.search(
-            queries, _EXACT_RANKS, context, radii, thinnings
-        )
+        queries = self.queries(centers, context)
+        exact, (_, *thinned) = self.sampler.search(queries, _EXACT_RANKS, context, radii, thinnings)
 
         lists = {0: (exact.neighbors, exact.distances)}
         for thinning, top in zip(thinnings, thinned, strict=True):
@@ -173,5 +136,5 @@ class SampledNeighborhoods(Neighborhoods):
 
     def fetch(self, groups: list[Indices], context: Context) -> tuple[Points, list[Indices]]:
         rows = np.unique(np.concatenate([group.ravel() for group in groups]))
-        points = self._sampler.source.fetch(rows, context)
+        points = self.sampler.source.fetch(rows, context)
         return points, [np.searchsorted(rows, group) for group in groups]

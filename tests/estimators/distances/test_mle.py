@@ -42,6 +42,6 @@ def test_geodesic_mle_follows_a_tightly_rolled_sheet():
 def test_geodesic_mle_refuses_stranded_points_and_sampled_queries(base):
     islands = np.repeat(base[:40], 5, axis=0) + 0.05 * base[:200]
     with pytest.raises(ValueError, match="paths from 200 points"):
-        MLE(geodesic_neighbors=3).fit(islands)
+        MLE(geodesic_neighbors=3, clean="duplicates").fit(islands)
     with pytest.raises(ValueError, match="cannot use n_queries"):
         MLE(geodesic_neighbors=5, n_queries=100).fit(base)
