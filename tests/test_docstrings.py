@@ -2,9 +2,12 @@
 
 import inspect
 import re
+import subprocess
+import sys
 
 import intdim
 import pytest
+from intdim import benchmark, datasets, plot
 
 from tests.helpers import parameter_entries
 
@@ -28,3 +31,15 @@ def test_each_parameter_has_an_entry_with_its_default(name):
     assert [entry for entry, match in zip(entries, matches, strict=True) if not match] == []
     assert dict(match.groups() for match in matches) == expected
     assert len(entries) == len(expected)
+
+
+def test_no_placeholder_is_left():
+    modules = (intdim, benchmark, datasets, plot)
+    public = [getattr(module, name) for module in modules for name in module.__all__]
+    public += [intdim.Estimator.fit, intdim.NeighborGraph.from_arrays]
+    assert [each for each in public if re.search(r"(?m)^\s*\{\w", each.__doc__ or "")] == []
+
+
+def test_estimators_work_without_docstrings():
+    code = "import intdim; intdim.all_estimators(); intdim.estimate(intdim.datasets.make('M7').X)"
+    subprocess.run([sys.executable, "-OO", "-c", code], check=True)

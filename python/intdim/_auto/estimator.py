@@ -40,19 +40,19 @@ class Auto(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The neighbours of each point, from 4 to 50. The default is best.
-    random_state : int, Generator or None
-        The seed that picks the patches.
-    max_dimension, metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    random_state : int, Generator or None, default=0
+        The seed that picks the patches, and any sampled queries.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
-    interval_, notes_, scale_, curve_, basis_, n_points_, n_outliers_, n_queries_
-        See `Estimate`.
+    {interval_, notes_, scale_, curve_, basis_, n_points_}
+    n_queries_ : int or None
+        The number of rows that were sampled as queries, if any were. `n_points_` is then an
+        estimate.
+    {attributes}
 
     Notes
     -----

@@ -12,6 +12,7 @@ from intdim._auto.measurements import Curve
 from intdim._context import Context
 from intdim._data.arrays import is_sparse
 from intdim._data.metric import Metric
+from intdim._docstrings import documented, documented_class
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
@@ -19,6 +20,7 @@ from intdim._search.search import Search
 from intdim._types import Indices, Seed
 
 
+@documented_class
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
     """A dimension, how sure it is, and the evidence.
@@ -27,21 +29,12 @@ class Estimate:
     ----------
     dimension : float
         A whole number, unless the data looks like a fractal of under 4 dimensions.
-    interval : (float, float)
-        A 90% interval, ends included, for the method's bias as well as for sampling.
-    notes : tuple of str
-        Why one number may mislead here. Most data of a clear dimension gets none.
-    scale : float or None
-        The radius, in the data's units, at which `curve` comes nearest to `dimension`.
-    curve : named tuple (n_neighbors, radius, dimension) of arrays, or None
-        The slope of log count against log radius at each scale. It is not corrected for bias, so
-        it lies below a high dimension. Ranks alone give no curve and no scale.
-    basis : str
-        What the input told, and the answer rests on.
-    n_points, n_duplicates, n_outliers : int
-        The rows that were used, and those that were set aside as copies or as outliers.
+    {interval, notes, scale, curve, basis}
+    {n_points, n_duplicates, n_near_duplicates, n_outliers, status, representative}
     n_queries : int or None
-        If only a sample of the rows was searched for, its size. The counts are then estimates.
+        The number of rows that were sampled as queries, if any were. `status`, `representative`
+        and `n_outliers` then cover those rows alone, and the other counts are estimates for all
+        of X.
     """
 
     dimension: float
@@ -83,6 +76,7 @@ class Estimate:
         return lines + [f"note: {note}" for note in self.notes]
 
 
+@documented
 def estimate(
     X: Any,
     *,
@@ -97,19 +91,19 @@ def estimate(
 ) -> Estimate:
     """The intrinsic dimension of `X`, with an interval, and notes where one number misleads.
 
-    `Auto` is the same method as a class, and its docstring describes it.
+    Small networks, trained on random manifolds, score each candidate dimension by the growth of
+    neighbourhoods and their principal components. Suspicious data gets a note, not a warning.
+    `Auto` is the same method as a class.
 
     Parameters
     ----------
-    X : array, data frame, sparse matrix or NeighborGraph
-        Anything that `neighbor_graph` takes, with at least 21 distinct rows; or a graph with at
-        least 4 neighbours for each point.
-    metric, period, theiler, method, n_jobs
-        As in `neighbor_graph`.
-    n_queries : int, optional
-        As in `neighbor_graph`. By default 2000 are sampled where a whole graph would be slow.
-    random_state : int, Generator or None
-        The seed that picks the patches.
+    {X}
+        It needs at least 21 distinct rows, or as a graph at least 4 neighbours for each point.
+    {metric, period, theiler, method, clean, n_queries}
+        With None, 2000 are sampled where a whole graph would be slow.
+    {n_jobs}
+    random_state : int, Generator or None, default=0
+        The seed that picks the patches, and any sampled queries.
 
     Examples
     --------

@@ -211,7 +211,7 @@ def open_rows(
         ``.npy``, HDF5 (``.h5``, ``.hdf5``), ``.zarr`` or ``.parquet``. A folder that is no Zarr
         store stands for the files of those kinds in it, in order of their names, with 2 before 10.
         An array of more than two axes has each sample flattened.
-    key : str, optional
+    key : str or None, default=None
         The HDF5 or Zarr array, or the Parquet column, if the file holds other numbers too.
 
     Examples

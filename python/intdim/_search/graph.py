@@ -9,6 +9,7 @@ from intdim._context import Context
 from intdim._data.metric import PRECOMPUTED, Metric
 from intdim._data.points import Points
 from intdim._data.reading import read_points
+from intdim._docstrings import documented
 from intdim._search import foreign
 from intdim._types import Floats, Indices
 
@@ -62,6 +63,7 @@ class NeighborGraph:
                 array.flags.writeable = False
 
     @classmethod
+    @documented
     def from_arrays(
         cls,
         indices: Any,
@@ -75,20 +77,20 @@ class NeighborGraph:
 
         A point's own entry is dropped wherever it stands. Duplicates are set aside if `distances`
         or `X` shows them, which shortens lists. With `X` the shortest are searched again; without
-        it, all are cut to the shortest.
+        it, all are cut to the shortest. Lists of 20 or more neighbours are best, since estimators
+        judge rows by their first 20.
 
         Parameters
         ----------
         indices : array of shape (n_rows, k)
             Each row's neighbours. Without `distances` or `X`, the nearest must come first.
-        distances : array of shape (n_rows, k), optional
-            The distances to them: not squared, as faiss returns them. Under the cosine metric
-            they are 1 - cos, as scikit-learn and pynndescent return them.
-        X : array of shape (n_rows, n_features), optional
+        distances : array of shape (n_rows, k) or None, default=None
+            The distances to them. They must not be squared, as those of faiss are. Under the
+            cosine metric they are 1 - cos, as scikit-learn and pynndescent return them.
+        X : array of shape (n_rows, n_features) or None, default=None
             The data, which DANCo and some others need. Distances are then computed anew in
             float64, and given ones that do not match are an error.
-        metric, period
-            As in `neighbor_graph`.
+        {metric, period}
 
         Examples
         --------
@@ -106,7 +108,7 @@ class NeighborGraph:
         """A graph from a SciPy sparse matrix with an entry for each neighbour of each row.
 
         The entries are distances, as from ``kneighbors_graph(mode="distance")`` or Scanpy's
-        ``obsp["distances"]``. If all are 1, it is an adjacency matrix, and tells no order.
+        ``obsp["distances"]``. If all are 1, it is an adjacency matrix, which gives no order.
         """
         with Context(None, "Neighbours") as context:
             return cls._from_sparse(matrix, context)

@@ -11,6 +11,7 @@ from intdim._data.arrays import is_sparse
 from intdim._data.metric import EUCLIDEAN, PRECOMPUTED, Metric
 from intdim._data.points import Points
 from intdim._data.reading import read_points
+from intdim._docstrings import documented
 from intdim._io.source import Source
 from intdim._parameters import as_seed, integer, optional
 from intdim._search.backends import FASTEST, Method, as_method, is_approximate
@@ -21,11 +22,12 @@ from intdim._types import Seed
 #: What a search starts from: points in memory, points that are read in blocks, or a finished graph.
 Input: TypeAlias = Points | Source | NeighborGraph
 
-#: A whole graph takes some seconds at so many rows, or at so many rows squared times features.
+#: A whole graph takes some seconds at this many rows, or this many rows squared times features.
 _MOST_ROWS, _MOST_WORK = 500_000, 1e12
 _DEFAULT_QUERIES = 2000
 
 
+@documented
 def neighbor_graph(
     X: Any,
     n_neighbors: int = 10,
@@ -48,33 +50,19 @@ def neighbor_graph(
     ----------
     X : array, list, data frame, CPU tensor or SciPy sparse matrix
         A row for each sample. It is never changed.
-    n_neighbors : int
-        The neighbours to find for each point, not counting the point itself.
-    metric : str
-        ``"euclidean"``, ``"manhattan"``, ``"chebyshev"``, ``"hamming"``, or ``"cosine"``, which
-        is the Euclidean distance between the normalised rows. With ``"precomputed"``, X is a
-        square or condensed distance matrix, or a sparse neighbour graph.
-    period : float or sequence, optional
-        The length after which columns wrap around, as angles and simulation boxes do. A sequence
-        has an entry for each column: None where it does not wrap.
-    theiler : int
-        For a time series: rows up to this many steps apart are not neighbours.
-    method : str
-        ``"exact"`` chooses the fastest of the exact back ends ``"kd_tree"``, ``"blocked"``,
-        ``"inverted"`` and ``"scan"``. ``"glue"`` and ``"overlap"`` are approximate: Chen, Fang and
-        Saad's recursive Lanczos bisection, for dense data.
-    alpha : float, optional
-        For the approximate methods: the share of the rows, up to 0.5, that is searched from both
-        sides of each cut. More finds more of the true neighbours, and takes longer. The default
-        is 0.3 for glue and 0.15 for overlap.
-    n_queries : int, optional
-        Find the neighbours of about so many random points only, each among all the rows. X is then
-        read a block at a time, so it may also be memory-mapped, an HDF5, Zarr or Dask array, or the
-        result of `open_rows`.
-    random_state : int, Generator or None
+    n_neighbors : int, default=10
+        The neighbours to find for each point, not counting the point itself. A graph for
+        estimators is best given 20 or more, since they judge rows by their first 20 to find
+        near-duplicates and outliers. They search again if it has under 10.
+    {metric, period, theiler, method}
+    alpha : float or None, default=None
+        For the approximate methods: the fraction of the rows, up to 0.5, that is searched from both
+        sides of each cut. More finds more of the true neighbours, and takes longer. None means 0.3
+        for glue and 0.15 for overlap.
+    {n_queries}
+    random_state : int, Generator or None, default=0
         The seed that draws those points.
-    n_jobs : int, optional
-        The number of threads. None and -1 mean all cores, -2 all but one.
+    {n_jobs}
 
     Examples
     --------

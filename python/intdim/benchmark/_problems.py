@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from intdim._docstrings import documented
 from intdim._parameters import integer, number
 from intdim._types import Floats
 from intdim.datasets import THESIS_SETS, add_noise, delay_embed, make
@@ -29,9 +30,9 @@ class Problem:
         X, or a function that takes a replicate's number and returns its X.
     dimension : float or (float, float)
         The true value, or the lowest and the highest accepted one.
-    replicates : int
+    replicates : int, default=1
         The number of replicates. With a fixed X they differ in our estimators' seeds alone.
-    noise : float
+    noise : float, default=0.0
         The noise level, as a label for the results. `with_noise` adds noise.
 
     Examples
@@ -89,6 +90,7 @@ def made_problem(
     )
 
 
+@documented
 def synthetic_problems(
     names: Iterable[str] = THESIS_SETS,
     *,
@@ -96,7 +98,14 @@ def synthetic_problems(
     replicates: int = 20,
     noise: float = 0.0,
 ) -> list[Problem]:
-    """The thesis's 21 synthetic sets, or others that `datasets.make` knows by name alone."""
+    """The thesis's 21 synthetic sets, or others that `datasets.make` knows by name alone.
+
+    Parameters
+    ----------
+    names : iterable of str, default=THESIS_SETS
+        The sets, such as ``"M7"`` or ``"henon"``.
+    {parameters}
+    """
     return [made_problem(name, n_samples, replicates).with_noise(noise) for name in names]
 
 
@@ -117,10 +126,17 @@ _REAL_SETS = {
 }
 
 
+@documented
 def real_problems(folder: str | PathLike[str], *, noise: float = 0.0) -> list[Problem]:
     """Five of the thesis's six real sets, from the files that the manual describes.
 
     A set of over 2500 rows has five replicates, each a random subset of that size.
+
+    Parameters
+    ----------
+    folder : path
+        The folder of those files.
+    {noise}
     """
     problems = []
     for name, (file, dimension, window, start) in _REAL_SETS.items():
@@ -142,6 +158,7 @@ def _subset(X: Any, seed: int) -> Any:
     return X[np.random.default_rng(seed).choice(len(X), _SUBSET_SIZE, replace=False)]
 
 
+@documented
 def poster_problems(*, replicates: int = 100) -> list[Problem]:
     """The seven synthetic rows of the poster's table."""
     curved: dict[str, tuple[Callable[[int], Floats], int]] = {

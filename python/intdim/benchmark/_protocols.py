@@ -4,6 +4,7 @@ from os import PathLike
 from typing import Any
 
 import intdim
+from intdim._docstrings import documented
 from intdim.benchmark._methods import Estimators, by_name, refuse_repeated_names
 from intdim.benchmark._problems import real_problems, synthetic_problems
 from intdim.benchmark._results import Results
@@ -11,7 +12,10 @@ from intdim.benchmark._run import run
 
 
 def thesis_estimators(*, real: bool = False) -> dict[str, Any]:
-    """The nine estimators of the thesis's table 3.3, as set for synthetic or for real data."""
+    """The nine estimators of the thesis's table 3.3, as set for synthetic data by default.
+
+    With ``real=True`` they have its settings for real data.
+    """
     k, first, last = (5, 3, 8) if real else (10, 6, 20)
     return {
         "MLE": intdim.MLE(last, min_neighbors=first),
@@ -38,6 +42,7 @@ def poster_estimators(n_samples: int) -> dict[str, Any]:
     }
 
 
+@documented
 def synthetic(
     estimators: Estimators = (),
     *,
@@ -49,13 +54,14 @@ def synthetic(
 ) -> Results:
     """Score the thesis's nine estimators, and any further `estimators`, on its 21 synthetic sets.
 
-    `noise` is the level eta of `datasets.add_noise`. See `run` for the rest.
+    `datasets.THESIS_SETS` names the sets.
     """
     problems = synthetic_problems(n_samples=n_samples, replicates=replicates, noise=noise)
-    entered = _join(thesis_estimators(), estimators)
-    return run(entered, problems, checkpoint=checkpoint, n_jobs=n_jobs)
+    methods = _join(thesis_estimators(), estimators)
+    return run(methods, problems, checkpoint=checkpoint, n_jobs=n_jobs)
 
 
+@documented
 def real(
     folder: str | PathLike[str],
     estimators: Estimators = (),
@@ -64,9 +70,16 @@ def real(
     checkpoint: str | PathLike[str] | None = None,
     n_jobs: int | None = None,
 ) -> Results:
-    """The same as `synthetic`, on the real sets that `real_problems` reads from `folder`."""
-    entered = _join(thesis_estimators(real=True), estimators)
-    return run(entered, real_problems(folder, noise=noise), checkpoint=checkpoint, n_jobs=n_jobs)
+    """Score the thesis's nine estimators, and any further `estimators`, on five of its real sets.
+
+    Parameters
+    ----------
+    folder : path
+        The folder of the sets' files, which the manual describes.
+    {parameters}
+    """
+    methods = _join(thesis_estimators(real=True), estimators)
+    return run(methods, real_problems(folder, noise=noise), checkpoint=checkpoint, n_jobs=n_jobs)
 
 
 def _join(own: dict[str, Any], further: Estimators) -> dict[str, Any]:

@@ -93,7 +93,7 @@ class Cell:
 
     @property
     def error(self) -> float:
-        """The error of the mean estimate in percent. Failures weigh in with their share."""
+        """The error of the mean estimate in percent. Failures weigh in by their fraction."""
         failed = self.n_failed / len(self.rows)
         error_of_mean = self.rows[0]._replace(estimate=self.mean).error
         return (1 - failed) * error_of_mean + failed * _ERROR_OF_FAILURE

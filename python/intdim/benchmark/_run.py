@@ -10,6 +10,7 @@ import joblib
 import numpy as np
 
 from intdim._context import Context
+from intdim._docstrings import documented
 from intdim._search.cleaning import width_to_search
 from intdim._search.graph import NeighborGraph
 from intdim._search.search import Search
@@ -21,6 +22,7 @@ from intdim.benchmark._results import Results, Row
 from intdim.datasets import Dataset
 
 
+@documented
 def run(
     estimators: Estimators,
     datasets: Iterable[Problem | Dataset | str],
@@ -30,21 +32,15 @@ def run(
 ) -> Results:
     """Score estimators on data sets.
 
-    Our estimators share one search of each replicate, if their search settings agree, and add its
-    number to their seed. A fit that raises, or gives NaN or infinity, is recorded as failed.
+    Our estimators share one search of each replicate if their search settings agree, and add the
+    replicate's number to their seed. A fit that raises, or gives NaN or infinity, counts as failed.
 
     Parameters
     ----------
-    estimators : dict or list
-        Our estimators, any others with `fit` and `dimension_`, or functions that take X and return
-        a number. A dict gives their names.
+    {estimators}
     datasets : list
         `Problem`s, `Dataset`s, or names that `datasets.make` knows. The last two get one replicate.
-    checkpoint : path, optional
-        A file that keeps each finished fit, so that the same call resumes where it stopped. Fits
-        are looked up by the data, and by the estimator's code and state.
-    n_jobs : int, optional
-        The threads of our estimators; all cores by default.
+    {parameters}
     """
     methods = [Method(name, each) for name, each in by_name(estimators).items()]
     return run_methods(methods, datasets, checkpoint=checkpoint, n_jobs=n_jobs)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import intdim
+from intdim._docstrings import documented
 from intdim._parameters import integer, number
 from intdim._types import Floats
 from intdim.benchmark._methods import Estimators, Method, by_name
@@ -16,6 +17,7 @@ from intdim.benchmark._results import Results
 from intdim.benchmark._run import run, run_methods
 
 
+@documented
 def sweep_neighbors(
     estimators: Estimators | None = None,
     *,
@@ -28,8 +30,20 @@ def sweep_neighbors(
 ) -> Results:
     """Vary k and N. The defaults are those of the thesis's figure 3.2.
 
-    Each of `estimators` has the parameter `n_neighbors`, or is a function that takes k and returns
-    what `run` takes. The rows' `n_neighbors` and `n_samples` tell the settings apart.
+    The rows' `n_neighbors` and `n_samples` tell the settings apart.
+
+    Parameters
+    ----------
+    estimators : dict, list or None, default=None
+        Estimators with the parameter `n_neighbors`, or functions that take k and return an
+        estimator or a function of X. None means the thesis's MLE, DANCo, kNNG1, kNNG2 and MiND_KL.
+    n_neighbors : iterable of int, default=range(5, 101, 5)
+        Each k.
+    n_samples : iterable of int, default=(200, 500, 1000, 2000)
+        Each N, the number of rows.
+    dimension : int, default=5
+        The true dimension.
+    {parameters}
 
     Examples
     --------
@@ -69,6 +83,7 @@ def _at(method: Any, k: int, name: str) -> Any:
     return estimator
 
 
+@documented
 def sweep_dimension(
     estimators: Estimators | None = None,
     *,
@@ -78,11 +93,21 @@ def sweep_dimension(
     replicates: int = 1,
     **options: Any,
 ) -> Results:
-    """Vary the true dimension, as the poster does with `ECap`, `EDP` and `MLE` at k = 20."""
+    """Vary the true dimension, as the poster does.
+
+    Parameters
+    ----------
+    {estimators}
+        None means `ECap`, `EDP` and `MLE` at k = 20.
+    dimensions : iterable of int, default=range(1, 21)
+        Each true dimension.
+    {parameters}
+    """
     problems = [made_problem(shape, n_samples, replicates, d, f"{shape} d={d}") for d in dimensions]
     return run(_or_poster(estimators), problems, **options)
 
 
+@documented
 def sweep_noise(
     estimators: Estimators | None = None,
     *,
@@ -95,7 +120,17 @@ def sweep_noise(
 ) -> Results:
     """Vary the standard deviation of Gaussian features beside a unit cube, as the poster does.
 
-    The rows' `noise` is that standard deviation.
+    Parameters
+    ----------
+    {estimators}
+        None means `ECap`, `EDP` and `MLE` at k = 20.
+    sigmas : iterable of float, default=(0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
+        Each standard deviation. The rows of the results have it as their `noise`.
+    dimension : int, default=4
+        The dimension of the cube.
+    n_noisy_features : int, default=6
+        The number of Gaussian features.
+    {parameters}
     """
     integer(1)("dimension", dimension)
     integer(1)("n_noisy_features", n_noisy_features)

@@ -27,25 +27,32 @@ def make_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--plot", type=Path, metavar="FILE", help="save a picture: .png, .svg or .pdf"
         )
-        command.add_argument("--jobs", type=int, metavar="N", help="threads (default: all cores)")
+        command.add_argument(
+            "--jobs", type=int, metavar="N", help="threads (default: all that the process may use)"
+        )
         return command
 
     estimate = add("estimate", "the dimension, with a 90 percent interval")
     estimate.add_argument(
-        "--queries", type=int, metavar="N", help="sample N rows, and read the file in blocks"
+        "--queries",
+        type=int,
+        metavar="N",
+        help="sample N rows, and read the file in blocks (default: 2000 for large data, else all)",
     )
 
     compare = add("compare", "many estimators on one search")
-    _add_estimators(compare, "all")
+    _add_estimators(compare, "all but the slow ones")
 
     local = add("local", "the dimension around each row")
     local.add_argument("--output", type=Path, metavar="FILE", help="save each row's value as CSV")
-    local.add_argument("--neighbors", type=int, metavar="K", help="the size of a neighbourhood")
-    local.add_argument("--smoothing", type=int, metavar="N", help="rounds of averaging")
+    local.add_argument("--neighbors", type=int, metavar="K", help="neighbours (default: 20)")
+    local.add_argument("--smoothing", type=int, metavar="N", help="averaging rounds (default: 6)")
 
     scale = add("scale", "dimension against scale")
-    scale.add_argument("--by", choices=["rank", "subsampling"], help="default: rank")
-    scale.add_argument("--neighbors", type=int, metavar="K", help="the largest rank")
+    scale.add_argument(
+        "--by", choices=["rank", "subsampling"], help="how the scale grows (default: rank)"
+    )
+    scale.add_argument("--neighbors", type=int, metavar="K", help="largest rank (default: 256)")
 
     benchmark = add("benchmark", "score estimators on sets of known dimension")
     _add_estimators(benchmark, "the nine of Ceruti's thesis")
@@ -54,7 +61,7 @@ def make_parser() -> argparse.ArgumentParser:
     add_flag("--rows", type=int, metavar="N", help="the rows of each set (default: 2500)")
     add_flag("--replicates", type=int, metavar="N", help="the draws of each set (default: 20)")
     add_flag("--real", type=Path, metavar="FOLDER", help="score on the real sets in this folder")
-    add_flag("--noise", type=float, default=0.0, metavar="ETA", help="the level of added noise")
+    add_flag("--noise", type=float, default=0.0, metavar="ETA", help="added noise (default: 0)")
     add_flag("--checkpoint", type=Path, metavar="FILE", help="keeps finished fits, to resume from")
     add_flag("--output", type=Path, metavar="FILE", help="save each fit as CSV")
 

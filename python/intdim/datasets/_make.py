@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from intdim import _core
+from intdim._docstrings import documented
 from intdim._parameters import as_seed, integer, number, one_of
 from intdim._types import Floats, Seed
 from intdim.datasets._fractals import FRACTALS
@@ -31,6 +32,7 @@ def names() -> tuple[str, ...]:
     return (*MANIFOLDS, *SHAPES, *FRACTALS)
 
 
+@documented
 def make(
     name: str,
     n_samples: int = 2500,
@@ -48,15 +50,14 @@ def make(
         One of `names`: a manifold of the thesis, such as ``"M7"``; ``"ball"``, ``"sphere"``,
         ``"cube"`` or ``"gaussian"``; or the fractal ``"sierpinski"``, ``"henon"`` or ``"lorenz"``,
         whose dimension is its correlation dimension.
-    n_samples : int
-        The number of rows.
-    dimension : int
+    {n_samples}
+    dimension : int or None, default=None
         The dimension of a ball, sphere, cube or Gaussian. Other sets have their own.
-    n_features : int, optional
+    n_features : int or None, default=None
         Rotate the set at random into this many features.
-    noise : float
-        The noise level eta of `add_noise`. The clean rows are the same at every level.
-    random_state : int, Generator or None
+    {noise}
+        The clean rows are the same at every level.
+    random_state : int, Generator or None, default=0
         The seed.
 
     Examples

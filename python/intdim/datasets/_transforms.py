@@ -18,6 +18,15 @@ def add_noise(X: Any, eta: float, *, random_state: Seed = 0) -> Floats:
     The standard deviation is ``eta * median(r10) / sqrt(2 D)``, where r10 is the distance to the
     tenth neighbour. At ``eta = 1``, noise alone sets two rows as far apart as that.
 
+    Parameters
+    ----------
+    X : array of shape (n_rows, D)
+        The clean rows. They are not changed.
+    eta : float
+        The level of the noise.
+    random_state : int, Generator or None, default=0
+        The seed.
+
     Examples
     --------
     >>> add_noise(np.arange(100.0).reshape(50, 2), 0.4).shape
@@ -42,9 +51,9 @@ def delay_embed(series: Any, dimension: int, delay: int = 1, step: int = 1) -> A
         The values in time order. Channels stand side by side at each lag.
     dimension : int
         The number of lags j.
-    delay : int
+    delay : int, default=1
         The steps between lags.
-    step : int
+    step : int, default=1
         The steps between rows. If rows overlap in time, search them with ``theiler=``.
 
     Examples

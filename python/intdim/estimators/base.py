@@ -10,6 +10,8 @@ from sklearn.base import BaseEstimator
 
 import intdim
 from intdim._context import Context
+from intdim._data.metric import METRICS
+from intdim._docstrings import documented, documented_class
 from intdim._parameters import check_fields, integer, optional
 from intdim._search.cleaning import check_clean, find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
@@ -22,6 +24,18 @@ _Self = TypeVar("_Self", bound="Estimator")
 #: The parameter `max_dimension` of the estimators that have a cap.
 MaxDimension: TypeAlias = Annotated[int | None, optional(integer(1))]
 
+_REMARKS_ON_SAMPLING = {
+    Sampling.NEVER: "This estimator needs every point, so it takes only None.",
+    Sampling.ON_REQUEST: "`random_state`, if there is one, draws the points. None searches all.",
+    Sampling.WHEN_LARGE: "With None, 2000 are sampled where a whole graph would be slow.",
+}
+_REMARKS_WITHOUT_SEARCH = {
+    "method": "This estimator needs no neighbours, so the method has no effect.",
+    "clean": "This estimator needs no neighbours, so it finds near-duplicates and outliers only if "
+    "some row is over 8 times the median distance from the mean, or if X is a graph of 10 or more "
+    "neighbours.",
+}
+
 
 class UnsuitedError(ValueError):
     """The input does not suit an estimator. The arguments are the reason, and those that suit."""
@@ -31,6 +45,7 @@ class UnsuitedError(ValueError):
         return f"{reason}. These work: {', '.join(others)}" if others else str(reason)
 
 
+@documented_class
 @dataclass(repr=False, eq=False)
 class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     """The base of all estimators.
@@ -40,18 +55,21 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     Parameters
     ----------
-    metric, period, theiler, method, n_jobs
-        How to search X, as in `neighbor_graph`. A graph brings its own settings.
-    n_queries : int, optional
-        Average over about so many random points, each searched exactly against all the rows. Only
-        estimators that are such averages take it. `random_state`, if there is one, draws them.
+    {metric, period, theiler, method, clean, n_queries, n_jobs}
 
     Attributes
     ----------
     dimension_ : float
         The estimate.
-    n_duplicates_ : int
-        The number of rows that were set aside as duplicates: an estimate, with `n_queries`.
+    {status_, representative_, n_duplicates_, n_near_duplicates_, n_outliers_}
+    query_rows_ : ndarray of int, or None
+        The rows that were sampled as queries, or None if there was no sampling. `status_`,
+        `representative_` and any `dimension_pw_` then refer to these rows, `n_outliers_` counts
+        among them, and the counts of duplicates and near-duplicates are estimates for all of X.
+    n_features_in_ : int
+        The number of columns of X. It is not set for a graph without its points.
+    feature_names_in_ : ndarray of str
+        The names of the columns. It is set only if X names them all with strings.
     """
 
     traits: ClassVar[Traits]
@@ -65,6 +83,22 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     n_queries: int | None = None
     n_jobs: int | None = None
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Complete the docstring, with what the traits say about the common parameters."""
+        super().__init_subclass__(**options)
+        if not hasattr(cls, "traits"):
+            documented_class(cls)
+            return
+        traits, remarks = cls.traits, {"n_queries": _REMARKS_ON_SAMPLING[cls.traits.sampling]}
+        if len(traits.metrics) < len(METRICS):
+            taken = ", ".join(f'``"{name}"``' for name in traits.metrics)
+            remarks["metric"] = f"This estimator takes only {taken}."
+        if traits.needs is Needs.POINTS:
+            remarks["period"] = "This estimator takes only None."
+            if not hasattr(cls, "n_neighbors"):
+                remarks |= _REMARKS_WITHOUT_SEARCH
+        documented_class(cls, ["max_dimension", "at_bound_"] * traits.has_cap, **remarks)
+
     @abstractmethod
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         """Set the evidence, and return the dimension. Lists have just the required length."""
@@ -73,17 +107,22 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         """How many neighbours a graph must have for this estimator."""
         return int(getattr(self, "n_neighbors", 0))
 
+    @documented
     def fit(self: _Self, X: Any, y: Any = None) -> _Self:
-        """Estimate the dimension of `X`: anything that `neighbor_graph` takes, or a graph.
+        """Estimate the dimension of `X`. Suspicious data gets an answer and a `DataWarning`.
 
-        `y` is ignored.
+        Parameters
+        ----------
+        {X}
+        y : any, default=None
+            It is ignored.
         """
         self._forget_fit()
         with Context(self.n_jobs, type(self).__name__) as context:
             return self._fit(X, context)
 
     def _fit(self: _Self, X: Any, context: Context, cleaned: Neighborhoods | None = None) -> _Self:
-        """`fit`. Methods that are compared bring the graph as X, and share its cleaning."""
+        """`fit`. `compare` passes its graph as X, and the rows that it has `cleaned` for all."""
         check_fields(self)
         name, traits, search = type(self).__name__, self._current_traits(), self._search_for(X)
         data, k = self._read(X, search, context)

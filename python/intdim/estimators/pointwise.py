@@ -30,18 +30,17 @@ class PointwiseEstimator(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The size of a neighbourhood, without the point itself.
-    average : str
-        How the points' values make one: ``"mean"``, ``"median"`` or ``"harmonic"``.
+    average : {"mean", "median", "harmonic"}, default="mean"
+        How the points' values are combined into the estimate.
 
     Attributes
     ----------
     dimension_pw_ : ndarray of shape (n_rows,)
-        The value of each row. A point whose ties leave it undefined gets the median, and is left
-        out of the average. Over a tenth of such points is an error.
-    n_outliers_ : int
-        The number of far points that were left out.
+        The value of each row. An outlier keeps its own value, which the average leaves out. A point
+        whose ties leave it undefined gets the median, and is left out too. It is an error if over
+        a tenth of the points are undefined.
     """
 
     n_neighbors: Annotated[int, integer(2)] = 20
@@ -63,7 +62,7 @@ class PointwiseEstimator(Estimator):
                 "where distances are tied. Try a larger n_neighbors, or MLSVD, which does not mind "
                 "ties"
             )
-        # All neighbours of an outlier are about equally far, and its huge value says just that.
+        # All neighbours of an outlier are about equally far, so its huge value marks it as one.
         stays = is_defined | (neighborhoods.is_outlier & (values > 0))
         values = np.where(stays, np.minimum(values, 1 / LEAST_GROWTH), np.median(counted))
         self.dimension_pw_ = neighborhoods.for_each_row(values)

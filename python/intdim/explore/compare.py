@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from intdim._context import Context
+from intdim._docstrings import documented, documented_class
 from intdim._parameters import check_fields, one_of
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
@@ -37,6 +38,7 @@ class Entry(NamedTuple):
     note: str
 
 
+@documented_class
 @dataclass(frozen=True, repr=False)
 class Comparison:
     """What `compare` returns. It prints as a table, and iterates over its entries.
@@ -48,7 +50,8 @@ class Comparison:
     entries : tuple of (estimator, dimension, seconds, note)
         One for each estimator. ``comparison["MLE"]`` gives one by name.
     search_seconds : float
-        The time of the shared search.
+        The time of the shared search and cleaning.
+    {status, representative}
     """
 
     entries: tuple[Entry, ...]
@@ -83,6 +86,7 @@ class Comparison:
         ]
 
 
+@documented
 def compare(
     X: Any,
     estimators: Iterable[str | Estimator] | None = None,
@@ -95,16 +99,16 @@ def compare(
 ) -> Comparison:
     """Run many estimators on one search. One that cannot run shows its reason.
 
+    The rows are cleaned once, so all estimators run on the same rows. Where one finds the data
+    suspicious, its entry has a note in place of a warning.
+
     Parameters
     ----------
-    X : anything that `neighbor_graph` takes, or a graph
-        The data.
-    estimators : names or estimator objects, optional
-        By default all of them, at their default settings. Those whose traits say that they are
-        slow are then left out, and beyond 50,000 points so are those that visit all pairs. Objects
-        are copied, not fitted.
-    metric, period, theiler, n_jobs
-        As in `neighbor_graph`.
+    {X}
+    estimators : names, estimator objects or None, default=None
+        None means all of them at their default settings, except the slow ones, and beyond 50,000
+        points those that visit all pairs. Objects are copied, not fitted.
+    {parameters}
 
     Examples
     --------

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from intdim._context import Context
+from intdim._docstrings import documented
 from intdim._parameters import integer
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
@@ -18,6 +19,7 @@ from intdim.estimators.traits import Needs, Supply, Traits
 from intdim.explore.bias import log_growth, unbiased
 
 
+@documented
 def local_dimension(
     X: Any,
     n_neighbors: int = 20,
@@ -33,26 +35,28 @@ def local_dimension(
 
     Each point measures ``log(r(k + 1) / r(1))``, whose mean is ``(1 + 1/2 + ... + 1/k) / d``.
     These are averaged over the neighbour graph, and turned into a dimension. In many dimensions
-    that reads too low, so it is replaced by the dimension of the uniform ball that reads the same,
-    with as many points as this part of the graph has.
+    that reads too low, so it is replaced by the dimension of the uniform ball that reads the same
+    under the same metric, with as many points as this part of the graph has.
 
-    A copy gets its original's value, and an outlier that of a neighbour. No value exceeds the
-    number of columns that vary. Where parts of different dimension touch, values pass gradually
-    from one to the other. Noise counts as dimensions once it is as large as the neighbourhoods.
-    Shapes with less edge than a ball read high from about 10 dimensions: with 2500 rows, a Gaussian
-    of 10 reads 10.8, and a sphere of 20 reads 21.5.
+    A duplicate or near-duplicate gets the value of the row that stands for it. An outlier keeps its
+    own value, which is neither smoothed nor capped. Other values are capped at the number of
+    columns that vary (2000 without coordinates), with a `DataWarning` if any reach that bound.
+
+    Where parts of different dimension touch, values pass gradually from one to the other. Noise
+    counts as dimensions once it is as large as the neighbourhoods. Shapes with less edge than a
+    ball read high from about 10 dimensions: with 2500 rows, a Gaussian of 10 reads 10.8, and a
+    sphere of 20 reads 21.5.
 
     Parameters
     ----------
-    X : anything that `neighbor_graph` takes, or a graph of k + 1 neighbours
-        The data.
-    n_neighbors : int
-        k, from 4 to 100.
-    smoothing : int
+    {X}
+        A graph needs at least k + 1 neighbours.
+    n_neighbors : int, default=20
+        k, the number of neighbours of each point: from 4 to 100.
+    smoothing : int, default=6
         How often each point's measurement is averaged with its neighbours'. More gives steadier
         values, and less gives sharper borders.
-    metric, period, theiler, n_jobs
-        As in `neighbor_graph`.
+    {parameters}
 
     Examples
     --------
@@ -87,7 +91,7 @@ def local_dimension(
 
 
 def _links(neighborhoods: Neighborhoods) -> Any:
-    """The edges within each part, in both directions: a walk would else drift to hubs."""
+    """The edges within each part, in both directions: otherwise a walk would drift to hubs."""
     everyone = neighborhoods.unfiltered()
     radii = np.where(neighborhoods.is_outlier, np.nan, everyone.distances[:, -1])
     ratios = radii[:, None] / radii[everyone.indices]

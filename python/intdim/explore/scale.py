@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from intdim._context import Context
+from intdim._docstrings import documented
 from intdim._parameters import as_seed, integer, one_of
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
@@ -58,6 +59,7 @@ class ScaleCurve:
         return "\n".join([header, *lines])
 
 
+@documented
 def scale_curve(
     X: Any,
     by: str = "rank",
@@ -70,7 +72,7 @@ def scale_curve(
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> ScaleCurve:
-    """The dimension at scales from the nearest neighbours' up.
+    """The dimension at each scale, from the distance between nearest neighbours upwards.
 
     Noise raises the curve at small scales; curvature raises it at large ones, and the data's
     boundary lowers it. A plateau between them is the dimension. From about 10 dimensions the
@@ -78,18 +80,16 @@ def scale_curve(
 
     Parameters
     ----------
-    X : anything that `neighbor_graph` takes, or a graph
-        The data.
-    by : str
+    {X}
+    by : {"rank", "subsampling"}, default="rank"
         ``"rank"`` runs `GRIDE` on the neighbours k / 2 and k, for growing k. ``"subsampling"``
         runs it on the first two neighbours within random parts of the data, halved again and
         again. That reaches larger scales with less memory, and has wider bands.
-    n_neighbors : int
+    n_neighbors : int, default=256
         For ``"rank"``: the largest k, if the data has that many.
-    metric, period, theiler, n_jobs
-        As in `neighbor_graph`.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the parts.
+    {parameters}
 
     Examples
     --------

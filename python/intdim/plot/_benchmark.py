@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from intdim._docstrings import documented
 from intdim._parameters import one_of
 from intdim.plot._canvas import GUIDE, axes, draw_dots, plain
 
@@ -26,6 +27,7 @@ _LARGEST_ERROR = 50
 _DASHES = ("-", "--", ":", "-.")
 
 
+@documented
 def benchmark_errors(results: Results, *, ax: Axes | None = None) -> Axes:
     """Each estimator's mean estimate on each data set, coloured by its error.
 
@@ -59,6 +61,7 @@ def benchmark_errors(results: Results, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@documented
 def sweep(results: Results, over: str, *, ax: Axes | None = None) -> Axes:
     """The mean estimates of a sweep, with a gap where a fit failed.
 
@@ -101,12 +104,21 @@ def sweep(results: Results, over: str, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@documented
 def critical_difference(
     ranking: Ranking, control: str | None = None, *, alpha: float = 0.05, ax: Axes | None = None
 ) -> Axes:
     """The mean ranks of ``results.friedman()``, and Bonferroni and Dunn's critical difference.
 
-    Estimators outside the band differ significantly from `control`, which is by default the best.
+    Parameters
+    ----------
+    ranking : Ranking
+        The ranks to draw.
+    control : str or None, default=None
+        Estimators outside the band differ significantly from this one. None means the best.
+    alpha : float, default=0.05
+        The family-wise error rate.
+    {ax}
     """
     ranks = ranking.mean_ranks
     control = next(iter(ranks)) if control is None else control

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import intdim
 from intdim._data.arrays import as_table, is_sparse
+from intdim._docstrings import documented
 from intdim.plot._canvas import GUIDE, axes, draw_dots
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from intdim.explore.scale import ScaleCurve
 
 
+@documented
 def estimate(result: Estimate, *, ax: Axes | None = None) -> Axes:
     """The result of `intdim.estimate`, over the uncorrected dimension at each scale."""
     if result.curve is None:
@@ -38,8 +40,18 @@ def estimate(result: Estimate, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@documented
 def scale_curve(curve: ScaleCurve, *, ax: Axes | None = None, label: str | None = None) -> Axes:
-    """The result of `intdim.scale_curve`, with its band. Curves on one axes need a `label` each."""
+    """The result of `intdim.scale_curve`, with its band.
+
+    Parameters
+    ----------
+    curve : ScaleCurve
+        The curve to draw.
+    label : str or None, default=None
+        Its name in the legend, to tell several curves apart. With None there is no legend.
+    {ax}
+    """
     ax = axes(ax)
     (line,) = ax.plot(curve.scales, curve.dimensions, "o-", markersize=4, label=label)
     ax.fill_between(curve.scales, curve.lower, curve.upper, color=line.get_color(), alpha=0.2, lw=0)
@@ -49,6 +61,7 @@ def scale_curve(curve: ScaleCurve, *, ax: Axes | None = None, label: str | None 
     return ax
 
 
+@documented
 def divergence(fit: Any, *, ax: Axes | None = None) -> Axes:
     """The divergence of each candidate dimension, for a fitted DANCo, FastDANCo or MiND_KL."""
     check_is_fitted(fit, "dimension_")
@@ -66,6 +79,7 @@ def divergence(fit: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@documented
 def slope(fit: Any, *, ax: Axes | None = None) -> Axes:
     """The points and the line behind a fitted TwoNN or CorrInt. A bend shows a poor fit."""
     check_is_fitted(fit, "dimension_")
@@ -86,6 +100,7 @@ def slope(fit: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@documented
 def local_dimension(X: Any, values: Any, *, ax: Axes | None = None) -> Axes:
     """The rows of X, coloured by the `values` of `intdim.local_dimension`.
 
@@ -119,6 +134,7 @@ def local_dimension(X: Any, values: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@documented
 def comparison(table: Comparison, *, ax: Axes | None = None) -> Axes:
     """The result of `intdim.compare`, in order of dimension. Those with no answer come last."""
     entries = sorted(table, key=lambda entry: entry.dimension or np.inf)

@@ -21,18 +21,16 @@ class ABID(PointwiseEstimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k.
-    raw : bool
+    n_neighbors : int, default=100
+        k, the number of neighbours of each point.
+    raw : bool, default=False
         Whether to leave out each direction's pair with itself (RABID). Those pairs keep the value
         under k and under the number of features, but pull it down by a share of about d / k.
-    average, metric, period, theiler, method, n_queries, n_jobs
-        See `PointwiseEstimator` and `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, dimension_pw_, n_duplicates_, n_outliers_
-        See `PointwiseEstimator` and `Estimator`.
+    {attributes}
 
     Notes
     -----

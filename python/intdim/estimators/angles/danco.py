@@ -18,7 +18,7 @@ from intdim.estimators.traits import Needs, Sampling, Traits
 
 
 class Statistics(NamedTuple):
-    """The three numbers by which DANCo knows a data set."""
+    """The three numbers that DANCo compares between the data and a ball."""
 
     #: The maximum likelihood dimension of the distances, as `MiND_ML` finds it with no cap.
     d_ml: float
@@ -30,7 +30,32 @@ class Statistics(NamedTuple):
 
 @dataclass(repr=False, eq=False)
 class _AngleAndNormEstimator(Estimator):
-    """The base of both forms of DANCo, which differ in where the balls' statistics come from."""
+    """The base of both forms of DANCo, which differ in where the balls' statistics come from.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=10
+        k, the neighbours of each point whose angles are measured: at least 4.
+    fractional : bool, default=False
+        Whether to interpolate the balls' statistics between integers.
+    profiled : bool, default=False
+        Whether to ignore the mean angle, and compare concentrations alone. Use it when rows differ
+        in amplitude, as images and activations do: that moves the mean angle, and drags the
+        plain estimate down.
+
+    Attributes
+    ----------
+    statistics_ : named tuple (d_ml, nu, tau)
+        The data's statistics.
+    candidates_, divergences_ : ndarray
+        The dimensions that were tried, and the divergence of each. A line has no angles, so they
+        start at 2. If d_ml is below 2, it is the answer, and they compare distances alone.
+
+    Notes
+    -----
+    It assumes data that is locally like a uniform ball. Noise and strong curvature make it read
+    too high, and very uneven density too low.
+    """
 
     traits = Traits(Needs.ALL_PAIRS, assumes_round=True, has_cap=True, sampling=Sampling.ON_REQUEST)
 
@@ -78,38 +103,22 @@ class DANCo(_AngleAndNormEstimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k, at least 4.
-    fractional : bool
-        Whether to interpolate the balls' statistics between integers.
-    profiled : bool
-        Whether to ignore the mean angle, and compare concentrations alone. Use it when rows differ
-        in amplitude, as images and activations do: that moves the mean angle, and drags the
-        plain estimate down.
-    full_scan : bool
+    {n_neighbors, fractional, profiled}
+    full_scan : bool, default=False
         Whether to simulate every candidate, even those that cannot win.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the balls.
-    max_dimension, metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
-    statistics_ : named tuple (d_ml, nu, tau)
-        The data's statistics.
-    candidates_, divergences_ : ndarray
-        The dimensions that were tried, and the divergence of each. A line has no angles, so they
-        start at 2. If d_ml is below 2, it is the answer, and they compare distances alone.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----
-    It assumes data that is locally like a uniform ball. Noise and strong curvature make it read
-    too high, and very uneven density too low. The angles cost O(N k^2 D); each candidate costs at
-    most O(N k^2), and no more beyond 10,000 rows.
+    {Notes}
+    The angles cost O(N k^2 D); each candidate costs at most O(N k^2), and no more beyond 10,000
+    rows.
 
     Unlike in the thesis, d_ml has no cap, each candidate gets between 2000 and about 10,000
     neighbourhoods, and a neighbourhood whose concentration is over 50 times the median is left out
@@ -141,26 +150,25 @@ class FastDANCo(_AngleAndNormEstimator):
     """`DANCo`, with the balls' statistics read from cubic smoothing splines.
 
     The splines cover k from 4 to 100, d up to 2000, and N from about 3 k to 10^8 k. Outside that
-    range the balls are simulated, as `DANCo` does it.
+    range the balls are simulated, as `DANCo` does it. Within it, every dimension from 2 to
+    `max_dimension` is a candidate.
 
     Parameters
     ----------
-    n_neighbors, fractional, profiled, max_dimension
-        See `DANCo`.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
-    random_state : int, Generator or None
+    {n_neighbors, fractional, profiled}
+    random_state : int, Generator or None, default=0
         The seed of the balls, used only outside the splines' range.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, statistics_, candidates_, divergences_, at_bound_, n_duplicates_, n_outliers_
-        See `DANCo`. Within the splines' range, every dimension from 2 to the cap is a candidate.
+    {attributes}
 
     Notes
     -----
-    Its assumptions and biases are `DANCo`'s, without the noise of simulation. After the search it
-    costs O(N k^2 D). The thesis fits splines in d and N for one k; here k is a third axis.
+    {Notes}
+    The splines spare it the scatter of simulated balls. After the search it costs O(N k^2 D). The
+    thesis fits splines in d and N for one k; here k is a third axis.
 
     References
     ----------

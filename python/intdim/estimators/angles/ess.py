@@ -26,18 +26,16 @@ class ESS(PointwiseEstimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k, at least 3.
-    variant : str
+    n_neighbors : int, default=100
+        k, the number of neighbours of each point: at least 3.
+    variant : str, default="a"
         ``"a"`` uses the sine, and ``"b"`` the absolute cosine, whose mean is
         ``Gamma(d/2) / (sqrt(pi) Gamma((d+1)/2))``.
-    average, metric, period, theiler, method, n_queries, n_jobs
-        See `PointwiseEstimator` and `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, dimension_pw_, n_duplicates_, n_outliers_
-        See `PointwiseEstimator` and `Estimator`.
+    {attributes}
 
     Notes
     -----

@@ -22,24 +22,20 @@ class Simplicial(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k. It must be well above the dimension.
-    threshold : float
+    n_neighbors : int, default=20
+        k, the number of neighbours. It must be well above the dimension.
+    threshold : float, default=0.01
         The weight above which a neighbour is a vertex.
-    variant : {"mode", "mean"}
+    variant : {"mode", "mean"}, default="mode"
         Whether to take the commonest number of vertices, or to count those of the mean sorted
         weights. Points with a single vertex are corners of the data, and are left out of the mode.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     weights_ : ndarray of shape (n_neighbors,)
         The mean of the points' sorted weights.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

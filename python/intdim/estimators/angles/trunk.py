@@ -22,23 +22,19 @@ class Trunk(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=40
         The largest k + 1.
-    threshold : float
+    threshold : float, default=10.0
         The angle, in degrees.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     angles_ : ndarray of shape (n_neighbors - 1,)
         The mean angle in degrees, for k = 1, 2 and so on.
     at_bound_ : bool
         Whether no angle was small enough. The estimate is then `n_neighbors`.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -26,25 +26,21 @@ class TensorVoting(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=40
         The number of voters. sigma is the distance to the last.
-    tangent_share : float
-        Votes are clear if so much of their weight comes from within the tangent space that they
-        elect. With 0, all points count.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    tangent_share : float, default=0.8
+        Votes are clear if this fraction of their weight comes from within the tangent space that
+        they elect. With 0, all points count.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     dimension_pw_ : ndarray of shape (n_rows,)
         The count of each row, whether or not its votes are clear.
     clear_share_ : float
         The share of the points whose votes are clear. Under a fifth gets a warning, and
         none an error.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

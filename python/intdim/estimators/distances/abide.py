@@ -31,19 +31,16 @@ class ABIDE(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=99
         The largest k*.
-    significance : float
+    significance : float, default=1e-06
         The level of the test. A larger one gives smaller neighbourhoods.
-    n_iter : int
+    n_iter : int, default=5
         The number of rounds.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     standard_error_ : float
         From the Fisher information. It takes the points as independent, so it is too small where
         neighbourhoods overlap. It does not cover bias.
@@ -51,8 +48,7 @@ class ABIDE(Estimator):
         The starting value, and the estimate after each round.
     neighborhood_sizes_ : ndarray
         k* for each point that was used.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----
@@ -63,7 +59,8 @@ class ABIDE(Estimator):
     ----------
     A. Di Noia, I. Macocco, A. Glielmo, A. Laio and A. Mira, *Beyond the noise: intrinsic dimension
     estimation with optimal neighbourhood identification*, 2024, as DADApy 0.3.4 defines it. The
-    defaults are DADApy's.
+    defaults are DADApy's. DADApy starts from the slope of TwoNN's line, where this starts from the
+    likeliest d.
 
     Examples
     --------

@@ -21,24 +21,20 @@ class GRIDE(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=16
         n2. With 2, this is the maximum likelihood form of `TwoNN`.
-    inner : int, optional
+    inner : int or None, default=None
         n1. By default it is half of n2.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     standard_error_ : float
         From the Fisher information. It takes the points as independent, so it is too small at high
         ranks, where neighbourhoods overlap. It does not cover bias.
     scale_ : float
         The mean of r(n1) and r(n2).
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

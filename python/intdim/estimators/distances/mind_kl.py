@@ -26,23 +26,19 @@ class MiND_KL(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k.
-    full_scan : bool
+    n_neighbors : int, default=10
+        k, the number of neighbours of each point.
+    full_scan : bool, default=False
         Whether to simulate every candidate, even those that cannot win.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the balls.
-    max_dimension, metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
     candidates_, divergences_ : ndarray
         The dimensions that were tried, and the divergence of each.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

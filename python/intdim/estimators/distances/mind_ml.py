@@ -22,21 +22,17 @@ class MiND_ML(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=10
         k. With ``n_neighbors=1, fractional=True`` this is the thesis's ML1.
-    fractional : bool
+    fractional : bool, default=False
         False gives the best integer (the thesis's MLi), True the best real number (MLk).
-    max_dimension, metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
     ratios_ : ndarray
         rho for each point that was used.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -28,32 +28,28 @@ class MLE(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The largest k, at least 3.
-    min_neighbors : int, optional
+    min_neighbors : int or None, default=None
         The smallest k, at least 3. By default it is half the largest.
-    average : {"arithmetic", "harmonic"}
+    average : {"arithmetic", "harmonic"}, default="arithmetic"
         How to average over the points. MacKay and Ghahramani's harmonic mean is
         ``(k - 1) / mean(s)``. It scatters less at small k, and reads lower on uneven data.
-    geodesic_neighbors : int, optional
-        Measure distances along the graph that joins each point to so many neighbours. With fewer
+    geodesic_neighbors : int or None, default=None
+        Measure distances along the graph that joins each point to this many neighbours. With fewer
         than `n_neighbors`, wide neighbourhoods follow a folded manifold instead of crossing the
         folds. Paths zigzag, which makes it **read low**, the more so with few edges and in many
         dimensions: with 8, cubes of 2, 3 and 8 dimensions read 1.8, 2.2 and 2.8. It cannot use
         `n_queries`.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     dimension_pw_ : ndarray
-        Each row's estimate, averaged over k.
+        Each row's estimate, averaged over k. An outlier keeps its own value.
     ranks_, dimensions_ : ndarray
         Each k, and the estimate at it.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----
@@ -105,7 +101,7 @@ class MLE(Estimator):
         sums = ranks * spans - logs.cumsum(axis=1)[:, ranks - 1]
         harmonic = (ranks - 1) / neighborhoods.of_used(sums).mean(axis=0)
         pointwise = np.tile(harmonic, (len(sums), 1))
-        # All neighbours of an outlier are about equally far, and its huge value says just that.
+        # All neighbours of an outlier are about equally far, so its huge value marks it as one.
         is_defined = (spans > TIE) | neighborhoods.is_outlier[:, None]
         np.divide(ranks - 2, np.maximum(sums, LEAST_GROWTH), out=pointwise, where=is_defined)
         self.dimension_pw_ = neighborhoods.for_each_row(pointwise.mean(axis=1))

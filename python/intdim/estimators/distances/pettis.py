@@ -23,21 +23,17 @@ class Pettis(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=30
         The largest k.
-    min_neighbors : int, optional
+    min_neighbors : int or None, default=None
         The smallest k. By default it is a third of the largest.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     ranks_, radii_ : ndarray
         Each k, and the mean distance to that neighbour.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

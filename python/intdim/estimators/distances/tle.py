@@ -21,15 +21,13 @@ class TLE(PointwiseEstimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k.
-    average, metric, period, theiler, method, n_queries, n_jobs
-        See `PointwiseEstimator` and `Estimator`.
+    n_neighbors : int, default=20
+        k, the number of neighbours of each point.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, dimension_pw_, n_duplicates_, n_outliers_
-        See `PointwiseEstimator` and `Estimator`.
+    {attributes}
 
     Notes
     -----

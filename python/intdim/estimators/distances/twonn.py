@@ -23,19 +23,15 @@ class TwoNN(Estimator):
 
     Parameters
     ----------
-    discard_fraction : float
+    discard_fraction : float, default=0.1
         The share of the largest ratios that the line ignores. The very largest always is.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     log_ratios_, log_survivals_ : ndarray
         The fitted points: ``log mu``, ascending, and ``-log(1 - F)``.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -31,12 +31,12 @@ class CorrInt(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The k of the largest radius.
-    min_neighbors : int, optional
+    min_neighbors : int or None, default=None
         The k of the smallest radius. By default it is a tenth of the largest.
-    correction : str, optional
-        Either takes up to 20,000 points.
+    correction : str or None, default=None
+        None gives the plain slope. Either correction takes up to 20,000 points.
 
         - ``"camastra"``: Camastra and Vinciarelli's. The estimate is the dimension of the uniform
           cube, of as many points, that has the same slope. It undoes the bias of high dimensions.
@@ -45,19 +45,17 @@ class CorrInt(Estimator):
           vary and `independent` is their slope if they were independent. Both slopes are fitted
           between the quartiles of the Hamming distance, and `radii_` holds each such distance.
           Repeated rows all count here, because sparse rows repeat by chance.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the cubes.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. Pairs within the Theiler window do not count.
+    {parameters}
+    {theiler}
+        Pairs within the window do not count.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     ranks_, radii_, integrals_ : ndarray
         Each k, its radius, and C there.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -27,17 +27,15 @@ class Hein(Estimator):
 
     Parameters
     ----------
-    max_dimension, metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. Pairs within the Theiler window do not count.
+    {parameters}
+    {theiler}
+        Pairs within the window do not count.
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
     candidates_, slopes_ : ndarray
         The dimensions that were tried, and the slope of each. It is positive below the estimate.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----
@@ -67,7 +65,7 @@ class Hein(Estimator):
     max_dimension: MaxDimension = None
 
     def required_neighbors(self) -> int:
-        """The first sets the bandwidth; the others show outliers and ties."""
+        """The first sets the bandwidth; the others show ties."""
         return 5
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:

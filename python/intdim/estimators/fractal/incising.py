@@ -27,27 +27,23 @@ class IncisingBalls(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         R is the median distance to this neighbour.
-    n_radii : int
+    n_radii : int, default=20
         The number of radii.
-    significance : float
+    significance : float, default=0.01
         The level of the one-sided test for one more term.
-    max_dimension
-        See `Estimator`.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. Pairs within the Theiler window do not count.
+    {parameters}
+    {theiler}
+        Pairs within the window do not count.
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
     radii_, counts_ : ndarray
         Each radius, and the number of pairs within it.
     coefficients_ : ndarray
         The polynomial in ``r / R``, from its constant term to that of the estimated degree.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

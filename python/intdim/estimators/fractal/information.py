@@ -36,23 +36,21 @@ class InformationDimension(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        The size of the neighbourhoods that show outliers and lattices. The boxes use none.
-    n_shifts : int
+    n_neighbors : int, default=10
+        The size of the neighbourhoods that are checked for tied distances. The boxes use none.
+    n_shifts : int, default=5
         The shifts of each grid.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the shifts.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. Rows within the Theiler window do not count towards each other's p.
+    {parameters}
+    {theiler}
+        Rows within the window do not count towards each other's p.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     sides_, entropies_ : ndarray
         Each delta of the fit, as a share of the data's extent, and ``-sum(p log p)`` there.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -24,34 +24,32 @@ class PackingNumbers(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=100
         r2 is the median distance to this neighbour.
-    min_neighbors : int, optional
-        The same for r1. By default it is a fifth of `n_neighbors`.
-    n_repeats : int
+    min_neighbors : int or None, default=None
+        r1 is the median distance to this neighbour. By default it is a fifth of `n_neighbors`.
+    n_repeats : int, default=10
         The number of orders.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the orders.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. The Theiler window widens the radii. The packings use all rows.
+    {parameters}
+    {theiler}
+        The window widens the radii. The packings use all rows.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     ranks_, radii_ : ndarray
         The two k, and the two radii.
     sizes_ : ndarray of shape (n_repeats, 2)
         The size of each packing.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----
     It measures the support, whatever the density. A sample leaves gaps in the finer packing, and
     edges add to the coarser, so it reads low: by a fifth in 3 dimensions, by half in 8, and more on
-    clusters that are little larger than `n_neighbors`. It warns of smaller ones. Each order costs
-    O(N^2 D) at most, so it takes up to 50,000 points.
+    clusters that are little larger than `n_neighbors`. It warns of smaller clusters. Each order
+    costs O(N^2 D) at most, so it takes up to 50,000 points.
 
     References
     ----------

@@ -32,22 +32,20 @@ class Quantization(Estimator):
 
     Parameters
     ----------
-    n_centers : int, optional
+    n_centers : int or None, default=None
         The largest k. The smallest is an eighth of it. By default there is a centre for each 25
         points, up to 256.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of k-means.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. It searches no neighbours, so `theiler` and `method` change nothing.
+    {parameters}
+    {theiler}
+        Here it affects only the search for outliers, if there is one.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     sizes_, errors_ : ndarray
         Each k, and its error as a share of the error with one centre.
-    n_outliers_ : int
-        The number of far points that were left out, as in `PCA`.
+    {attributes}
 
     Notes
     -----

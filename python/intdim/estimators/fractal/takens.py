@@ -23,21 +23,19 @@ class Takens(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The default cut-off is the median distance to this neighbour.
-    cutoff : float, optional
+    cutoff : float or None, default=None
         The cut-off, in the data's units.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. Pairs within the Theiler window do not count.
+    {parameters}
+    {theiler}
+        Pairs within the window do not count.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     cutoff_, n_pairs_ : float, int
         The cut-off, and the number of pairs within it.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

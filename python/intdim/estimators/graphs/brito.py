@@ -59,33 +59,29 @@ class Brito(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=10
         The k of the neighbour graph.
-    statistic : str
+    statistic : str, default="degree"
         - ``"degree"``: the mean squared degree in the minimum spanning tree.
         - ``"reach"``: the mean number of points within two edges, taken either way, of a point.
         - ``"shared"``: the neighbours that two points share, summed over pairs and divided by N.
-    n_cubes : int
+    n_cubes : int, default=10
         The samples of each dimension.
-    fractional : bool
+    fractional : bool, default=False
         Whether to leave the posterior mean unrounded.
-    max_dimension : int, optional
-        See `Estimator`.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the cubes.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. With a Theiler window, it uses one point in each ``theiler + 1``.
+    {parameters}
+    {theiler}
+        With a window, it uses one point in each ``theiler + 1``.
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
     statistic_ : float
         The data's statistic.
     posterior_ : ndarray
         The probability of d = 1, 2 and so on, up to where it vanishes.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -18,33 +18,26 @@ class ECap(OrdinalEstimator):
     1/2)`` of their volume, a regularised incomplete beta function. The estimate solves
     ``S(d) = mean(L)``.
 
-    `fit` also takes a graph without distances, and reads a square SciPy sparse matrix of zeros
-    and ones as the adjacency matrix of a directed k-nearest-neighbour graph.
-
     Parameters
     ----------
-    n_neighbors : int, optional
-        k. By default it is 20, or all the neighbours in an adjacency matrix.
-    vertices : sequence of int, optional
-        The rows to average over; all by default. Their neighbours may be any rows.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. With a Theiler window, neighbours come from a thinned copy of the series,
-        so that they do not follow each other in time.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     overlaps_ : ndarray
         L for each distinct vertex, in the order of the rows.
     at_bound_ : bool
-        Whether most vertices have the least possible overlap, so that k is too small to tell.
+        Whether most vertices have the least possible overlap, so that k is too small for the
+        dimension.
+    {attributes}
 
     Notes
     -----
     It converges to d as N and k grow, for a smooth density. L is at least ``1 / (k + 1)``, so the
     estimate is at most 11.1 at k = 15 and 12.7 at k = 20, and it reads too low from about 7
     dimensions. After the search it costs O(k^2) for each vertex.
+
+    {Notes}
 
     References
     ----------

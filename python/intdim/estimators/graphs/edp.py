@@ -13,20 +13,18 @@ class EDP(OrdinalEstimator):
     """The dimension from the doubling property, with no distances.
 
     A ball of twice the radius has ``2^d`` times the volume. Let L(i) be the number of vertices
-    within one step of i over the number within two, both with i. The estimate is
-    ``-log2(mean(L))``. It takes the same input as `ECap`.
+    within one step of i, divided by the number within two steps. Both numbers include i. The
+    estimate is ``-log2(mean(L))``.
 
     Parameters
     ----------
-    n_neighbors, vertices, metric, period, theiler, method, n_queries, n_jobs
-        See `ECap`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     shares_ : ndarray
         L for each distinct vertex, in the order of the rows.
+    {attributes}
 
     Notes
     -----
@@ -34,6 +32,8 @@ class EDP(OrdinalEstimator):
     ball. It reads far too low, about 1.4 for a surface and 2.5 for 5 dimensions, and never over
     ``log2(k + 1)``. Use it to compare graphs, and `ECap` for the number. After the search it costs
     O(k^2) for each vertex.
+
+    {Notes}
 
     References
     ----------

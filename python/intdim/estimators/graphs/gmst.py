@@ -31,33 +31,29 @@ class GMST(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The k of the graph. If the graph falls apart, each part gets its own tree.
-    gamma : float
+    gamma : float, default=1.0
         The power of the lengths. It must be below the dimension.
-    n_resamples : int
+    n_resamples : int, default=5
         The subsamples of each of six sizes, from half the points to all.
-    fractional : bool
+    fractional : bool, default=False
         Whether to leave the estimate unrounded.
-    max_dimension : int, optional
-        See `Estimator`.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the subsamples.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. No edge joins rows within the Theiler window, and the largest subsample has
-        one point for each ``theiler + 1``.
+    {parameters}
+    {theiler}
+        No edge joins rows within the window, and the largest subsample has one point for each
+        ``theiler + 1``.
 
     Attributes
     ----------
-    dimension_, n_duplicates_, at_bound_
-        See `Estimator`.
     entropy_ : float
         The entropy on the manifold, in nats, at the rounded dimension. For a uniform density it is
         the logarithm of the volume. It is NaN unless that dimension exceeds gamma.
     sizes_, log_lengths_ : ndarray
         Each n, and the mean of log L there.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -34,40 +34,38 @@ class KNNG(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=20
         The largest k.
-    min_neighbors : int, optional
+    min_neighbors : int or None, default=None
         The smallest k. By default it is a third of the largest.
-    gamma : float
+    gamma : float, default=1.0
         The power of the lengths.
-    n_runs, n_resamples : int
-        The least-squares runs (M), and the subsamples of each size in a run (N). The defaults are
-        the thesis's kNNG1. Its kNNG2 is ``n_runs=10, n_resamples=1``.
-    fractional : bool
+    n_runs : int, default=1
+        The number of least-squares runs (the thesis's M).
+    n_resamples : int, default=10
+        The subsamples of each size in a run (the thesis's N). The defaults are its kNNG1, and
+        ``n_runs=10, n_resamples=1`` is its kNNG2.
+    fractional : bool, default=False
         Whether to leave each run's estimate unrounded.
-    variant : str
+    variant : str, default="global"
         - ``"global"``: one slope for the whole graph.
         - ``"local"``: a slope for the edges of each point and its neighbours, and their mean. Such
           slopes are the exact limit of many subsamples, so there is one run.
         - ``"debiased"``: Carter's de-biasing. Points near the boundary read low, so the mean is
           over the deeper half, weighted by L1 depth. It needs dense coordinates.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the subsamples.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     ranks_ : ndarray
         Each k.
     dimensions_ : ndarray of shape (n_runs, len(ranks_))
         The estimate of each run at each k.
     dimension_pw_ : ndarray of shape (n_rows,)
         Each row's estimate, averaged over k, unless the variant is ``"global"``.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -28,7 +28,21 @@ def _row_numbers(name: str, value: Any) -> None:
 
 @dataclass(repr=False, eq=False)
 class OrdinalEstimator(Estimator):
-    """The base of estimators on the sizes of balls in the directed neighbour graph."""
+    """The base of estimators on the sizes of balls in the directed neighbour graph.
+
+    Parameters
+    ----------
+    n_neighbors : int or None, default=None
+        k, the neighbours of each vertex. None means 20, or all those in an adjacency matrix.
+    vertices : sequence of int or None, default=None
+        The rows to average over; all by default. Their neighbours may be any rows.
+
+    Notes
+    -----
+    `fit` also takes a graph without distances, and reads a square SciPy sparse matrix of zeros
+    and ones as the adjacency matrix of a directed k-nearest-neighbour graph. With a Theiler window,
+    neighbours come from a thinned series, so that they do not follow each other in time.
+    """
 
     traits = Traits(Needs.RANKS, minds_ties=False, compares_neighbors=True)
 

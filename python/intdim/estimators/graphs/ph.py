@@ -26,31 +26,29 @@ class PH(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        The neighbours from which the trees are built, and by which outliers are judged. The trees
-        are exact for any number; with fewer, they take more searches.
-    alpha : float
+    n_neighbors : int, default=30
+        The neighbours from which the trees are built. The trees are exact for any number; with
+        fewer, they take more searches.
+    alpha : float, default=1.0
         The power of the lengths. It must be below the dimension.
-    smallest_share : float
+    smallest_share : float, default=0.5
         The smallest subsample, as a share of the largest, which is all the points.
-    n_sizes : int
+    n_sizes : int, default=20
         The number of evenly spaced sizes.
-    n_repeats : int
+    n_repeats : int, default=5
         The subsamples of each size. With a Theiler window there are up to 8 times as many.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of the subsamples.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. No edge joins rows within the Theiler window, and the largest subsample
-        has one point for each ``theiler + 1``.
+    {parameters}
+    {theiler}
+        No edge joins rows within the window, and the largest subsample has one point for each
+        ``theiler + 1``.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     sizes_, log_lengths_ : ndarray
         The size of each subsample, and the logarithm of its sum.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

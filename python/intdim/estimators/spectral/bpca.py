@@ -24,20 +24,18 @@ class BPCA(SubspaceEstimator):
 
     Parameters
     ----------
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
-    variances_, noise_variance_, n_outliers_
-        See `SubspaceEstimator`.
+    {attributes}
 
     Notes
     -----
-    It has the limits of `SubspaceEstimator`, and costs O(N D min(N, D)). It cannot keep more than
-    about N D / (N + D) columns, and warns of a tenfold gap beyond those that it keeps.
+    {Notes}
+
+    It costs O(N D min(N, D)). It cannot keep more than about N D / (N + D) columns, and warns of a
+    tenfold gap beyond those that it keeps.
 
     The thesis iterates, with Gamma priors on the precisions, so its answer depends on the data's
     units. Here those priors are flat. The best columns then lie along the principal axes and have

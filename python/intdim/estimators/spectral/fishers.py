@@ -33,21 +33,19 @@ class FisherS(Estimator):
 
     Parameters
     ----------
-    condition_number : float
+    condition_number : float, default=10.0
         An axis is major if the largest variance is under this many times its own.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. Pairs within the Theiler window do not count.
+    {parameters}
+    {theiler}
+        Pairs within the window do not count.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     margins_, inseparable_shares_, dimensions_ : ndarray
         The margins that have inseparable pairs, the share of those pairs, and the d of each.
     n_components_ : int
         The number of major axes.
-    n_outliers_ : int
-        The number of far points that were left out, as in `PCA`.
+    {attributes}
 
     Notes
     -----

@@ -17,29 +17,25 @@ from intdim.estimators.traits import Needs, Traits
 
 @dataclass(repr=False, eq=False)
 class KernelPCA(RuleEstimator):
-    """A rule of `PCA`, applied to the eigenvalues of the centred Gaussian kernel matrix.
+    """The number of eigenvalues that matter in the centred Gaussian kernel matrix.
 
     Parameters
     ----------
-    width : float
+    width : float, default=4.0
         The sigma of ``exp(-r^2 / (2 sigma^2))``, over the largest distance from the mean.
-    n_landmarks : int
-        The size of the matrix, at most 5000. With more points, so many are drawn at random.
-    rule, threshold, variance_share
-        See `PCA`.
-    random_state : int, Generator or None
-        The seed of that draw.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. It searches no neighbours, so `theiler` and `method` change nothing.
+    n_landmarks : int, default=1000
+        The size of the matrix, at most 5000. With more points, this many are drawn at random.
+    random_state : int, Generator or None, default=0
+        The seed that draws the landmarks.
+    {parameters}
+    {theiler}
+        Here it affects only the search for outliers, if there is one.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     variances_ : ndarray
         The eigenvalues, as shares of the largest.
-    n_outliers_ : int
-        The number of far points that were left out, as in `PCA`.
+    {attributes}
 
     Notes
     -----

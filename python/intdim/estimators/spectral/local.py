@@ -20,36 +20,31 @@ from intdim.estimators.traits import Needs, Traits
 
 @dataclass(repr=False, eq=False)
 class LocalPCA(RuleEstimator):
-    """Fukunaga and Olsen's local eigenvalues: a rule of `PCA`, applied to small regions.
+    """Fukunaga and Olsen's local eigenvalues: the principal components that matter in a region.
 
     Parameters
     ----------
-    n_neighbors : int
-        k. It must be well above the dimension.
-    variant : str
+    n_neighbors : int, default=100
+        k, the number of neighbours. It must be well above the dimension.
+    variant : str, default="neighbors"
         - ``"neighbors"``: a region is a point's k neighbours, and the estimate is the mean count.
         - ``"pooled"``: the same regions' spectra are scaled to a sum of 1 and averaged, and the
           rule is applied once. That steadies the spectrum, and gives an integer.
         - ``"voronoi"``: Bruske and Sommer's. k-means places centres, and two are joined if they
           are the nearest two of some point. A region is the vectors from a centre to those that
           it is joined to. Centres average noise away. It needs dense coordinates.
-    n_centers : int, optional
+    n_centers : int or None, default=None
         For ``"voronoi"``. By default it is the square root of the number of points.
-    rule, threshold, variance_share
-        See `PCA`.
-    random_state : int, Generator or None
+    random_state : int, Generator or None, default=0
         The seed of k-means.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     dimension_pw_ : ndarray of shape (n_rows,)
-        The count of each row's region.
-    n_outliers_ : int
-        The number of far points that were left out.
+        The count of each row's region. With ``"voronoi"``, an outlier lies in no region, and gets
+        the count of the nearest point that does.
+    {attributes}
 
     Notes
     -----

@@ -36,27 +36,23 @@ class MLSVD(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=15
         The neighbours in the smallest ball.
-    max_neighbors : int
-        The neighbours in the largest, if there are so many. It must be well above d.
-    random_state : int, Generator or None
+    max_neighbors : int, default=500
+        The neighbours in the largest, if there are that many. It must be well above d.
+    random_state : int, Generator or None, default=0
         The seed of the centres.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     radii_ : ndarray
         The mean radius of the balls at each scale.
     singular_values_ : list of ndarray
         The mean standard deviations along the principal axes, at each scale.
     votes_ : ndarray
         The position of each scale's gap, or 0 if it has no clear one.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -15,28 +15,15 @@ class PCA(RuleEstimator):
 
     Parameters
     ----------
-    rule : str
-        What is counted:
-
-        - ``"threshold"``: variances over `threshold` times the largest (Fukunaga and Olsen's).
-        - ``"variance"``: the fewest components that hold `variance_share` of the total.
-        - ``"gap"``: those before the largest ratio of one variance to the next.
-        - ``"participation"``: the squared sum of the variances, over the sum of their squares.
-        - ``"broken_stick"``: the leading ones that exceed the pieces of a randomly broken stick.
-        - ``"kaiser"``: variances over their mean.
-    threshold, variance_share : float
-        The settings of the first two rules.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`. It searches no neighbours, so `theiler` and `method` change nothing.
+    {parameters}
+    {theiler}
+        Here it affects only the search for outliers, if there is one.
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     variances_ : ndarray
         The variance along each principal axis, as a share of the largest.
-    n_outliers_ : int
-        The number of far points that were left out, if any is 8 times the median from the mean.
+    {attributes}
 
     Notes
     -----

@@ -29,7 +29,7 @@ class PPCA(SubspaceEstimator):
 
     Parameters
     ----------
-    criterion : str
+    criterion : str, default="minka"
         What k maximises:
 
         - ``"minka"``: Laplace's approximation of the evidence.
@@ -38,23 +38,21 @@ class PPCA(SubspaceEstimator):
         - ``"rajan_rayner"``: their likelihood for a z that is uniform in a cube.
 
         The last two need more rows than features.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
-    variances_, noise_variance_, n_outliers_
-        See `SubspaceEstimator`.
     scores_ : ndarray
         The criterion for k = 0, 1, 2 and so on. It is empty for data without noise.
+    {attributes}
 
     Notes
     -----
-    It has the limits of `SubspaceEstimator`. Only ``"minka"`` charges for a component, so under the
-    other two nearly any data that fills its space reads too low. It costs O(N D min(N, D)),
-    with a far larger constant under ``"rajan_rayner"``: seconds for 4000 x 400.
+    {Notes}
+
+    Only ``"minka"`` has a penalty for each component, so under the other two criteria nearly any
+    data that fills its space reads too low. It costs O(N D min(N, D)), with a far larger constant
+    under ``"rajan_rayner"``: seconds for 4000 x 400.
 
     References
     ----------

@@ -16,7 +16,24 @@ ROUNDING = 1e-12
 
 @dataclass(repr=False, eq=False)
 class RuleEstimator(Estimator):
-    """The base of estimators that apply one of `PCA`'s rules."""
+    """The base of estimators that count principal components by a rule.
+
+    Parameters
+    ----------
+    rule : str, default="threshold"
+        What is counted:
+
+        - ``"threshold"``: variances over `threshold` times the largest (Fukunaga and Olsen's).
+        - ``"variance"``: the fewest components that hold `variance_share` of the total.
+        - ``"gap"``: those before the largest ratio of one variance to the next.
+        - ``"participation"``: the squared sum of the variances, over the sum of their squares.
+        - ``"broken_stick"``: the leading ones that exceed the pieces of a randomly broken stick.
+        - ``"kaiser"``: variances over their mean.
+    threshold : float, default=0.05
+        For the rule ``"threshold"``: the fraction of the largest variance that others must exceed.
+    variance_share : float, default=0.95
+        For the rule ``"variance"``: the fraction of the total variance to reach.
+    """
 
     _: KW_ONLY
     rule: Annotated[str, one_of(*RULES)] = "threshold"

@@ -33,28 +33,33 @@ class SePCA(SubspaceEstimator):
 
     Parameters
     ----------
-    family : str
+    family : str, default="gaussian"
         - ``"gaussian"``: real values. The fit then has a closed form: a component remains if its
           squared singular value is at least 4 M times the noise's variance.
         - ``"bernoulli"``: 0 and 1, whose log odds are the natural parameters.
-        - ``"poisson"``: raw counts, whose log means are. Rows of unequal depth add a dimension.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+        - ``"poisson"``: raw counts, whose log means are the natural parameters. Rows with unequal
+          total counts add a dimension.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
-    variances_, noise_variance_, n_outliers_
-        See `SubspaceEstimator`. Only the Gaussian family has a `noise_variance_`. For the others,
-        `variances_` are those of the natural parameters, one for each component.
+    {variances_}
+        Except in the Gaussian family, they are the variances of the natural parameters, one for
+        each component.
+    {noise_variance_}
+        Only the Gaussian family has it.
+    {attributes}
 
     Notes
     -----
-    The Gaussian family has the limits of `SubspaceEstimator`. The other two read too high if the
-    data varies more than their law allows, as real counts often do, and too low where columns are
-    few: a binary component needs some 6 to 10. Finding none, or 128, is an error. Repeated rows
-    count once. Each of their up to 500 sweeps costs O(N D d^2).
+    The next two paragraphs are about the Gaussian family.
+
+    {Notes}
+
+    The other two families read too high if the data varies more than their distribution allows, as
+    real counts often do, and too low where columns are few: a binary component needs some 6 to 10.
+    Finding no component, or 128, is an error. Duplicates count once. Each of their up to 500 sweeps
+    costs O(N D d^2).
 
     Three things are chosen here. M is ``1.25 (sqrt(N) + sqrt(D))^2 / 4``, just enough to remove
     noise: with Bishop's M = D, noise passes for components once N exceeds D. Each feature has an

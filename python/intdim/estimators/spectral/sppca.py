@@ -33,32 +33,31 @@ class SPPCA(SubspaceEstimator):
 
     Parameters
     ----------
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
-    variances_, noise_variance_, n_outliers_
-        See `SubspaceEstimator`. The noise comes out high by a share of about d D / (N (D - d)).
     loadings_ : ndarray of shape (n_varying_features, n_components)
         The posterior mean of W, in the unit of the first principal axis's standard deviation. It
         has no columns if there is no noise, or if no direction stands out.
     evidence_ : float
         The variational lower bound on the log evidence, in the same unit. It is infinite if there
         is no noise.
+    {noise_variance_}
+        It comes out high by a fraction of about d D / (N (D - d)).
+    {attributes}
 
     Notes
     -----
-    It has the limits of `SubspaceEstimator`. It depends on the axes, as sparsity does. One scale
-    serves all of W, so beside strong components it misses weak ones that `BPCA` finds. After the
-    principal axes, each of some hundred sweeps costs O(D d min(N, D)). It refuses data in which
-    `PPCA` finds over 128 components. It warns of a tenfold gap that it misses for lack of rows: it
-    needs about four for each component.
+    {Notes}
 
-    A Laplace prior makes needless columns small, but not zero. Where a threshold could tell them,
-    this compares the bounds of models with more and fewer columns, so that units do not matter.
+    It depends on the axes, as sparsity does. One scale serves all of W, so beside strong components
+    it misses weak ones that `BPCA` finds. After the principal axes, each of some hundred sweeps
+    costs O(D d min(N, D)). It refuses data in which `PPCA` finds over 128 components. It needs
+    about four rows for each component, and warns of a tenfold gap that it misses for lack of rows.
+
+    A Laplace prior makes needless columns small, but not zero. A threshold on their size would
+    depend on the units, so this compares the bounds of models with more and fewer columns.
     The paper's two other priors are left out.
 
     References

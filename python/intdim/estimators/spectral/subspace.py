@@ -23,22 +23,22 @@ _RESOLUTION = 1e-15
 class SubspaceEstimator(Estimator):
     """The base of estimators that count the columns of W in ``x = W z + mean + noise``.
 
-    They find the linear subspace that holds the data, so they read too high on a curved manifold,
+    Attributes
+    ----------
+    variances_ : ndarray
+        The variance along each principal axis, as a share of the largest.
+    noise_variance_ : float
+        The noise's variance, as a fraction of the largest variance.
+
+    Notes
+    -----
+    It finds the linear subspace that holds the data, so it reads too high on a curved manifold,
     and on noise that differs between features. Constant columns are ignored. With a Theiler window,
     ``theiler + 1`` rows count as one observation.
 
     Data with no noise in some direction gives its rank: so does noisy data with a column that the
     others determine. Data in which no direction stands out gives D. Any other estimate is at most
     D - 1, so data that fills its space unevenly reads too low.
-
-    Attributes
-    ----------
-    variances_ : ndarray
-        The variance along each principal axis, as a share of the largest.
-    noise_variance_ : float
-        The noise's variance in the same unit.
-    n_outliers_ : int
-        The number of far points that were left out, as in `PCA`.
     """
 
     traits = Traits(Needs.POINTS, assumes_round=True, minds_ties=False)
