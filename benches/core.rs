@@ -50,8 +50,9 @@ fn statistics(criterion: &mut Criterion) {
     let points = Points::euclidean(&values[..], 96).unwrap();
     let graph = Graph::build(&points, &SearchOptions::new(K), &control).unwrap();
     criterion.bench_function("statistics/angles/2500x96", |bencher| {
-        bencher
-            .iter(|| angles::laws(&points, &graph.indices, &graph.distances, K, &control).unwrap());
+        bencher.iter(|| {
+            angles::distributions(&points, &graph.indices, &graph.distances, K, &control).unwrap()
+        });
     });
     for sampler in [Sampler::Whole, Sampler::Direct] {
         criterion.bench_function(&format!("statistics/ball/{sampler:?}"), |bencher| {
@@ -65,9 +66,9 @@ fn divergences(criterion: &mut Criterion) {
     criterion.bench_function("divergences/distances", |bencher| {
         bencher.iter(|| distances.between(black_box(10.0), black_box(11.0)));
     });
-    let laws = [VonMises { nu: 1.4, tau: 12.0 }, VonMises { nu: 1.35, tau: 30.0 }];
+    let distributions = [VonMises { nu: 1.4, tau: 12.0 }, VonMises { nu: 1.35, tau: 30.0 }];
     criterion.bench_function("divergences/angles", |bencher| {
-        bencher.iter(|| black_box(laws[0]).divergence(black_box(laws[1])));
+        bencher.iter(|| black_box(distributions[0]).divergence(black_box(distributions[1])));
     });
     let (data, reference) = (ratios(0), ratios(1));
     criterion.bench_function("divergences/samples", |bencher| {

@@ -55,7 +55,7 @@ def low_rank_matrices(rng: Generator, n: int) -> np.ndarray:
 
 
 def compositions(rng: Generator, n: int) -> np.ndarray:
-    """The square roots of 16 unequal shares."""
+    """The square roots of 16 unequal fractions."""
     return np.sqrt(rng.dirichlet(np.geomspace(0.5, 6, 16), n))
 
 
@@ -67,7 +67,7 @@ def hyperboloid(rng: Generator, n: int) -> np.ndarray:
 
 
 def robot_arm(rng: Generator, n: int) -> np.ndarray:
-    """The places of the joints of a plane arm with 7 links."""
+    """The positions of the joints of a plane arm with 7 links."""
     headings = np.cumsum(rng.uniform(-1.2, 1.2, (n, 7)), axis=1)
     return np.hstack([np.cumsum(cos(headings), axis=1), np.cumsum(sin(headings), axis=1)])
 
@@ -87,7 +87,7 @@ def _turned_pixels(x: np.ndarray, y: np.ndarray, angle: np.ndarray) -> np.ndarra
 
 
 def ellipses(rng: Generator, n: int) -> np.ndarray:
-    """Images of an ellipse with a place, two axes and an angle."""
+    """Images of an ellipse with a position, two axes and an angle."""
     ranges = [(-0.25, 0.25), (-0.25, 0.25), (0, pi), (0.45, 0.7), (0.15, 0.35)]
     x, y, angle, long, short = (rng.uniform(*limits, (n, 1)) for limits in ranges)
     u, v = _turned_pixels(x, y, angle)
@@ -109,10 +109,10 @@ def spots(rng: Generator, n: int) -> np.ndarray:
 
 
 def spectral_lines(rng: Generator, n: int) -> np.ndarray:
-    """Spectra of four Lorentzian lines, each with a place, a width and a height."""
-    places = np.arange(4)[:, None, None] + rng.uniform(0.4, 0.6, (4, n, 1))
+    """Spectra of four Lorentzian lines, each with a position, a width and a height."""
+    positions = np.arange(4)[:, None, None] + rng.uniform(0.4, 0.6, (4, n, 1))
     widths, heights = rng.uniform(0.12, 0.25, (4, n, 1)), rng.uniform(0.6, 1.4, (4, n, 1))
-    return (heights / (1 + ((np.linspace(0, 4, 200) - places) / widths) ** 2)).sum(axis=0)
+    return (heights / (1 + ((np.linspace(0, 4, 200) - positions) / widths) ** 2)).sum(axis=0)
 
 
 def _layer(rng: Generator, X: np.ndarray, width: int) -> np.ndarray:

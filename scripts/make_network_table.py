@@ -89,12 +89,13 @@ def choose_negative_samples(
     for spectrum in measurements.patches.spectra if measurements.patches else ():
         appeal[np.flatnonzero(is_whole)[: len(spectrum.votes)]] += spectrum.votes
     appeal[truth] = 0
-    chances = appeal
+    probabilities = appeal
     for _ in range(30):
-        chances = np.minimum(chances * N_NEGATIVE_SAMPLES / chances.sum(), 1)
-    marks = (np.arange(N_NEGATIVE_SAMPLES) + rng.random()) * chances.sum() / N_NEGATIVE_SAMPLES
-    negatives = np.searchsorted(np.cumsum(chances), marks)
-    return CANDIDATES[np.append(truth, negatives)], np.append(0, -np.log(chances[negatives]))
+        probabilities = np.minimum(probabilities * N_NEGATIVE_SAMPLES / probabilities.sum(), 1)
+    marks = np.arange(N_NEGATIVE_SAMPLES) + rng.random()
+    marks = marks * probabilities.sum() / N_NEGATIVE_SAMPLES
+    negatives = np.searchsorted(np.cumsum(probabilities), marks)
+    return CANDIDATES[np.append(truth, negatives)], np.append(0, -np.log(probabilities[negatives]))
 
 
 def tabulate(name: str, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
@@ -136,16 +137,18 @@ def train(name: str, member: int, inputs: np.ndarray, log_weights: np.ndarray) -
     for shape in pairwise([len(mean), *[width] * (networks.N_LAYERS - 1), 1]):
         layers += [rng.normal(0, shape[0] ** -0.5, shape), np.zeros((1, shape[1]))]
     layers = [layer.astype(np.float32) for layer in layers]
-    momenta, energies = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    momenta, second_moments = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     order = np.concatenate([rng.permutation(len(inputs)) for _ in range(n_passes)])
     steps = np.array_split(order, len(order) // STEP_SIZE)
     for done, step in enumerate(steps):
         rate = LEARNING_RATE * min(done / 200, 1 - done / len(steps))
         slopes = gradients(layers, (inputs[step] - mean) / scale, log_weights[step])
-        for layer, slope, momentum, energy in zip(layers, slopes, momenta, energies, strict=True):
+        for layer, slope, momentum, second_moment in zip(
+            layers, slopes, momenta, second_moments, strict=True
+        ):
             momentum += 0.1 * (slope - momentum)
-            energy += 0.01 * (slope**2 + 1e-16 - energy)
-            layer -= rate * (momentum / np.sqrt(energy) + WEIGHT_DECAY * layer)
+            second_moment += 0.01 * (slope**2 + 1e-16 - second_moment)
+            layer -= rate * (momentum / np.sqrt(second_moment) + WEIGHT_DECAY * layer)
     # The first layer takes over the standardisation.
     layers[0] /= scale[:, None]
     layers[1] -= mean @ layers[0]

@@ -1,4 +1,4 @@
-"""The random data sets that `Auto` learns from: a latent law, smooth maps, and noise.
+"""The random data sets that `Auto` learns from: a latent distribution, smooth maps, and noise.
 
 Every shape, weight and strength is drawn at random. No generator of `intdim.datasets` or of
 benches/set_aside.py is used, and there are no images and no deep networks.
@@ -31,8 +31,8 @@ def log_uniform(rng: Generator, low: float, high: float, size: Any = None) -> An
 
 
 def pick(rng: Generator, weights: dict[Any, float]) -> Any:
-    shares = np.array(list(weights.values()), dtype=float)
-    return list(weights)[rng.choice(len(shares), p=shares / shares.sum())]
+    probabilities = np.array(list(weights.values()), dtype=float)
+    return list(weights)[rng.choice(len(probabilities), p=probabilities / probabilities.sum())]
 
 
 def spacing(X: np.ndarray) -> float:
@@ -57,11 +57,11 @@ def _orthonormal(rng: Generator, rows: int, columns: int) -> np.ndarray:
     return np.linalg.qr(rng.standard_normal((rows, columns)))[0]
 
 
-# Latent laws. Each gives n rows that have the dimension d.
+# Latent distributions. Each gives n rows that have the dimension d.
 
 
 def _marginals(rng: Generator, Z: np.ndarray) -> np.ndarray:
-    """Give normal columns another law: bounded or heavy-tailed, and perhaps skewed."""
+    """Give normal columns another distribution: bounded or heavy-tailed, and perhaps skewed."""
     size = Z.shape[1] if rng.random() < 0.3 else None
     skew = rng.random() < 0.45
     if rng.random() < 0.65:
@@ -79,9 +79,11 @@ def dependent(rng: Generator, n: int, d: int) -> np.ndarray:
     """Columns that share a few factors."""
     n_factors = rng.integers(1, 4)
     loadings = _directions(rng, d, n_factors).T
-    share = rng.uniform(0.1, 0.75)
+    fraction = rng.uniform(0.1, 0.75)
     shared = rng.standard_normal((n, n_factors)) @ loadings
-    return _marginals(rng, share**0.5 * shared + (1 - share) ** 0.5 * rng.standard_normal((n, d)))
+    return _marginals(
+        rng, fraction**0.5 * shared + (1 - fraction) ** 0.5 * rng.standard_normal((n, d))
+    )
 
 
 def radial(rng: Generator, n: int, d: int) -> np.ndarray:
@@ -290,14 +292,20 @@ def _blur(rng: Generator, X: np.ndarray, recipe: list[str]) -> np.ndarray:
 def _latent(rng: Generator, n: int, recipe: list[str]) -> tuple[np.ndarray, int]:
     low, high = pick(rng, {(1, 13): 50, (8, 40): 36, (30, 110): 12, (100, 1000): 2 * (n < 4000)})
     d = int(log_uniform(rng, low, high))
-    laws = {independent: 38, dependent: 14, radial: 15, clusters: 10 * (d < 100), closed: 15}
-    laws |= {lattice: 14 * (n ** (1 / d) > 3.5), trajectory: 6 * (n > 500 and d < 20)}
-    law = pick(rng, laws)
-    recipe.append(law.__name__)
-    Z = law(rng, n, d)
+    distributions = {
+        independent: 38,
+        dependent: 14,
+        radial: 15,
+        clusters: 10 * (d < 100),
+        closed: 15,
+    }
+    distributions |= {lattice: 14 * (n ** (1 / d) > 3.5), trajectory: 6 * (n > 500 and d < 20)}
+    distribution = pick(rng, distributions)
+    recipe.append(distribution.__name__)
+    Z = distribution(rng, n, d)
     if rng.random() < 0.35:
         recipe.append("stretched")
-        ratio = log_uniform(rng, 1.2, 2.5 if law is lattice else 15)
+        ratio = log_uniform(rng, 1.2, 2.5 if distribution is lattice else 15)
         Z = Z * log_uniform(rng, 1, ratio, Z.shape[1])
     return Z, d
 
@@ -360,21 +368,21 @@ def draw(rng: Generator) -> Sample:
 def draw_hard(rng: Generator) -> Sample:
     """One random data set of the kinds that `draw` gives too seldom to learn them."""
     kind = pick(rng, {"bent": 82, "wide": 8, "table": 10})
-    law = pick(rng, {independent: 55, dependent: 10, radial: 20, closed: 15})
+    distribution = pick(rng, {independent: 55, dependent: 10, radial: 20, closed: 15})
     if kind == "bent":
         n, d = int(log_uniform(rng, 800, 3600)), int(log_uniform(rng, 3, 50))
-        X = standardized(law(rng, n, d))
+        X = standardized(distribution(rng, n, d))
         bend = pick(rng, {ridges: 50, twists: 35, products: 15})
         X = bend(rng, X, rng.uniform(0.3, 1.6) * min(np.sqrt(d) / spacing(X), 2))
     elif kind == "wide":
         n, d = int(log_uniform(rng, 50, 3000)), int(log_uniform(rng, 60, 600))
-        X = law(rng, n, d)
+        X = distribution(rng, n, d)
     else:
         n, d = int(log_uniform(rng, 60, 1500)), int(log_uniform(rng, 2, 16))
-        law = pick(rng, {dependent: 1, clusters: 1})
-        X = law(rng, n, d)
+        distribution = pick(rng, {dependent: 1, clusters: 1})
+        X = distribution(rng, n, d)
         X *= log_uniform(rng, 1, log_uniform(rng, 3, 20), X.shape[1])
-    recipe = [kind, law.__name__]
+    recipe = [kind, distribution.__name__]
     if kind == "bent" and rng.random() < 0.5:
         n_more = rng.integers(2) * rng.integers(1, X.shape[1] // 2 + 20)
         X = _blur(rng, np.pad(X, [(0, 0), (0, n_more)]), recipe)

@@ -14,7 +14,7 @@ const ALWAYS_FITS: f64 = 64e6;
 /// Fails unless `bytes` more can be allocated and filled.
 ///
 /// A failed allocation aborts the process, and an overcommitted one gets it killed later, so
-/// large jobs ask first. The size is a float so that callers' products cannot overflow.
+/// large computations ask first. The size is a float so that callers' products cannot overflow.
 pub fn require(bytes: f64, what: impl FnOnce() -> String) -> Result<()> {
     // The trial reservation finds limits on the address space.
     let fits = bytes <= ALWAYS_FITS

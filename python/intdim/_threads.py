@@ -23,7 +23,7 @@ _Result = TypeVar("_Result")
 _MAX_THREADS = 1024
 #: joblib sets the first in its worker processes, and takes the second as the number of cores.
 _LIMIT_VARIABLES = ("OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
-#: So many multiply-adds end well within a second, and Ctrl-C can wait for that.
+#: This many multiply-adds end well within a second, and Ctrl-C can wait for that.
 _BRIEF_WORK = 1e9
 
 

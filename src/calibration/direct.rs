@@ -1,7 +1,7 @@
 //! Single neighbourhoods of an N-point ball, drawn exactly without drawing the N points.
 //!
 //! 1. The centre lies at `s = u^(1/d)` from the origin.
-//! 2. With `F(r)` the share of the ball within `r` of the centre, the radii are `F^-1` of the
+//! 2. With `F(r)` the fraction of the ball within `r` of the centre, the radii are `F^-1` of the
 //!    smallest of `N - 1` uniform numbers.
 //! 3. At radius `r`, a neighbour's direction is uniform on the part of the sphere inside the ball:
 //!    its cosine with the inward axis is at least `(s^2 + r^2 - 1) / (2 s r)`.
@@ -76,10 +76,10 @@ impl Shape {
         }
     }
 
-    /// The radius around a centre at `s` that holds a given share of the ball.
-    fn radius(&self, s: f64, ln_share: f64, at_least: f64) -> f64 {
+    /// The radius around a centre at `s` that holds a given fraction of the ball.
+    fn radius(&self, s: f64, ln_fraction: f64, at_least: f64) -> f64 {
         let d = self.dimension as f64;
-        let unbounded = (ln_share / d).exp();
+        let unbounded = (ln_fraction / d).exp();
         if unbounded <= 1.0 - s {
             return unbounded;
         }
@@ -89,10 +89,10 @@ impl Shape {
         // The two spheres meet in a plane, which cuts a cap from each ball.
         let equation = |r: f64| {
             let (cosine, ln_volume) = (least_cosine(s, r), d * r.ln());
-            let outer_cap = self.ball_cap.ln_share(s - r * cosine);
-            let ln_inside = ln_add_exp(outer_cap, ln_volume + self.ball_cap.ln_share(cosine));
-            let slope = d / r * (ln_volume + self.sphere_cap.ln_share(cosine) - ln_inside).exp();
-            (ln_inside - ln_share, slope)
+            let outer_cap = self.ball_cap.ln_fraction(s - r * cosine);
+            let ln_inside = ln_add_exp(outer_cap, ln_volume + self.ball_cap.ln_fraction(cosine));
+            let slope = d / r * (ln_volume + self.sphere_cap.ln_fraction(cosine) - ln_inside).exp();
+            (ln_inside - ln_fraction, slope)
         };
         // Newton's last step squares the error that the tolerance allows.
         let low = unbounded.max(at_least);

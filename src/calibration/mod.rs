@@ -21,7 +21,7 @@ pub struct Ball {
     pub k: usize,
 }
 
-/// How neighbourhoods are drawn. Both ways give the same law.
+/// How neighbourhoods are drawn. Both ways give the same distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sampler {
     /// Draws all points of a ball, and searches them.
@@ -48,7 +48,7 @@ pub struct Request {
 pub struct Sample {
     /// `r(1) / r(k + 1)` of each.
     pub ratios: Vec<f64>,
-    /// The law of the angles in each, if requested.
+    /// The distribution of the angles in each, if requested.
     pub angles: Vec<VonMises>,
 }
 

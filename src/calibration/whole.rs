@@ -38,7 +38,7 @@ pub(super) fn sample(ball: Ball, request: Request, control: &Control) -> Result<
         if request.with_angles {
             let (neighbors, radii) =
                 (without_last(&lists.rows, k), without_last(&lists.distances, k));
-            sample.angles.extend(angles::laws(&points, &neighbors, &radii, k, control)?);
+            sample.angles.extend(angles::distributions(&points, &neighbors, &radii, k, control)?);
         }
     }
     Ok(sample)

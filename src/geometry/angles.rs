@@ -1,4 +1,4 @@
-//! The angles that a point's neighbours make at it, summed up as a von Mises law.
+//! The angles that a point's neighbours make at it, summed up as a von Mises distribution.
 
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::points::Points;
 /// filament, where all angles are 0. Its concentration has no bound, and would swamp the mean.
 const DEGENERATE: f64 = 50.0;
 
-/// A von Mises law: the normal law of the circle.
+/// A von Mises distribution: the normal distribution of the circle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct VonMises {
     /// The mean direction.
@@ -22,7 +22,7 @@ pub struct VonMises {
 }
 
 impl VonMises {
-    /// Fits the law to angles in `0..=pi`, given by their cosines.
+    /// Fits the distribution to angles in `0..=pi`, given by their cosines.
     #[inline]
     pub fn fit(cosines: &[f64]) -> Self {
         let (mut cos, mut sin) = (0.0, 0.0);
@@ -35,11 +35,11 @@ impl VonMises {
     }
 
     /// The circular mean of `nu` and the mean of `tau`, without degenerate neighbourhoods.
-    pub fn mean(laws: &[Self]) -> Self {
+    pub fn mean(fits: &[Self]) -> Self {
         let limit =
-            DEGENERATE * stats::median(&mut laws.iter().map(|law| law.tau).collect::<Vec<_>>());
-        let [count, sin, cos, tau] = stats::sums(laws, |law| {
-            if law.tau <= limit { [1.0, law.nu.sin(), law.nu.cos(), law.tau] } else { [0.0; 4] }
+            DEGENERATE * stats::median(&mut fits.iter().map(|fit| fit.tau).collect::<Vec<_>>());
+        let [count, sin, cos, tau] = stats::sums(fits, |fit| {
+            if fit.tau <= limit { [1.0, fit.nu.sin(), fit.nu.cos(), fit.tau] } else { [0.0; 4] }
         });
         Self { nu: sin.atan2(cos), tau: tau / count }
     }
@@ -64,11 +64,11 @@ fn concentration(resultant: f64) -> f64 {
     }
 }
 
-/// The law of the angles between each point's `k` neighbours.
+/// The distribution of the angles between each point's `k` neighbours.
 ///
 /// `neighbors` holds `k` rows of `points` for each point, and `radii` the distances to them.
 /// The law of cosines needs distances alone, so this serves every kind of [`Points`].
-pub fn laws(
+pub fn distributions(
     points: &Points,
     neighbors: &[usize],
     radii: &[f64],
@@ -76,7 +76,7 @@ pub fn laws(
     control: &Control,
 ) -> Result<Vec<VonMises>> {
     control.expect(neighbors.len() / k);
-    let law = |cosines: &mut Vec<f64>, (neighbors, radii): (&[usize], &[f64])| {
+    let distribution = |cosines: &mut Vec<f64>, (neighbors, radii): (&[usize], &[f64])| {
         cosines.resize(k * (k - 1) / 2, 0.0);
         for i in 1..k {
             control.check()?;
@@ -90,5 +90,5 @@ pub fn laws(
         }
         control.advance(1).map(|()| VonMises::fit(cosines))
     };
-    neighbors.par_chunks(k).zip(radii.par_chunks(k)).map_init(Vec::new, law).collect()
+    neighbors.par_chunks(k).zip(radii.par_chunks(k)).map_init(Vec::new, distribution).collect()
 }

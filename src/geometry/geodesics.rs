@@ -105,12 +105,12 @@ impl UndirectedGraph {
         bridges.into_iter().filter_map(joins).collect()
     }
 
-    /// Each point's distance to the nearest of `members`, and that member's place among them.
+    /// Each point's distance to the nearest of `members`, and that member's index among them.
     fn nearest_members(&self, members: &[usize]) -> Vec<(f64, usize)> {
         let mut owners = vec![(f64::INFINITY, usize::MAX); self.edges.len()];
         let mut frontier = Frontier::default();
-        for (place, &member) in members.iter().enumerate() {
-            owners[member] = (0.0, place);
+        for (index, &member) in members.iter().enumerate() {
+            owners[member] = (0.0, index);
             frontier.push(0.0, member);
         }
         while let Some((length, point)) = frontier.pop_shortest() {

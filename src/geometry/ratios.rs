@@ -1,4 +1,4 @@
-//! The law of `rho = r(1) / r(k + 1)`, the nearest neighbour's distance over the farthest's.
+//! The distribution of `rho = r(1) / r(k + 1)`, the nearest distance over the farthest.
 //!
 //! For `k` points uniform in a `d`-ball its density is `g(rho) = k d rho^(d-1) (1 - rho^d)^(k-1)`.
 
@@ -48,8 +48,8 @@ impl Likelihood {
         let equation = |d: f64| {
             let [value, slope] = sums(&self.logs, |&t| {
                 let x = d * t;
-                let share = if x > 1e-8 { x / (x.exp() - 1.0) } else { 1.0 };
-                [share, share * (1.0 - x - share) / d]
+                let fraction = if x > 1e-8 { x / (x.exp() - 1.0) } else { 1.0 };
+                [fraction, fraction * (1.0 - x - fraction) / d]
             });
             (d * total - n - others * value, total - others * slope)
         };
@@ -58,7 +58,7 @@ impl Likelihood {
     }
 }
 
-/// The Kullback-Leibler divergence between two such laws of the same `k`.
+/// The Kullback-Leibler divergence between two such distributions of the same `k`.
 ///
 /// The closed form is an alternating sum that cancels to nonsense from `k` of about 40. With
 /// `q = d2 / d1` and `u ~ Beta(1, k)` it equals

@@ -25,7 +25,7 @@ use crate::points::{Dense, Points};
 use crate::simd::vectorized;
 use crate::{Error, Result};
 
-/// The exact search of so many rows costs about as much as one level of dividing and refining.
+/// The exact search of this many rows costs about as much as one level of dividing and refining.
 const LEAF: usize = 4096;
 /// Rows that decide the direction of a cut.
 const SAMPLE: usize = 256;
@@ -47,7 +47,7 @@ pub enum Division {
 pub struct Bisection {
     /// How to divide.
     pub division: Division,
-    /// The share of the rows that lie in the common region, in `(0, 0.5]`.
+    /// The fraction of the rows that lie in the common region, in `(0, 0.5]`.
     pub alpha: f64,
 }
 
@@ -187,9 +187,9 @@ impl Recursion<'_> {
             });
 
             let was_linked =
-                |place: usize| before.of(place / self.k).any(|link| link.0 == lists.rows[place]);
+                |index: usize| before.of(index / self.k).any(|link| link.0 == lists.rows[index]);
             is_new =
-                (0..lists.rows.len()).into_par_iter().map(|place| !was_linked(place)).collect();
+                (0..lists.rows.len()).into_par_iter().map(|index| !was_linked(index)).collect();
         }
         Ok(())
     }

@@ -207,7 +207,7 @@ impl Index {
         overlap: impl Fn(f64, f64) -> f64,
     ) -> [f64; CHUNK] {
         let mut sums = [0.0; CHUNK];
-        // Columns lie at random places in memory, so each is asked for well before its turn.
+        // Columns lie at random addresses, so each is asked for well before its turn.
         let look_up = |column| self.columns.get(column).cloned().unwrap_or_default();
         let columns: Vec<Range<usize>> = query.0.iter().map(look_up).collect();
         for (i, value) in query.1.iter().enumerate() {

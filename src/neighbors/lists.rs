@@ -6,7 +6,7 @@ use crate::error::ensure;
 use crate::simd::{self, vectorized};
 use crate::{Result, memory};
 
-/// The most rows whose places fit in a byte.
+/// The most rows whose indices fit in a byte.
 const BATCH: usize = 256;
 
 /// For each query, its `k` nearest rows in order of distance, then of row.
@@ -23,7 +23,7 @@ pub struct NeighborLists {
 }
 
 impl NeighborLists {
-    /// Marks a place in a list for which no row was found.
+    /// Marks an entry in a list for which no row was found.
     pub const NO_ROW: usize = usize::MAX;
 
     /// Lists with no row in them yet.
@@ -52,18 +52,18 @@ impl NeighborLists {
 
     /// The rows that were found for one query, with their distances.
     pub fn of(&self, query: usize) -> impl Iterator<Item = (usize, f64)> {
-        let places = query * self.k..(query + 1) * self.k;
-        places
-            .map(|place| (self.rows[place], self.distances[place]))
+        let entries = query * self.k..(query + 1) * self.k;
+        entries
+            .map(|index| (self.rows[index], self.distances[index]))
             .take_while(|&(row, _)| row != Self::NO_ROW)
     }
 
     /// One query's list.
     pub(super) fn list(&mut self, query: usize) -> List<'_> {
-        let places = query * self.k..(query + 1) * self.k;
+        let entries = query * self.k..(query + 1) * self.k;
         List {
-            rows: &mut self.rows[places.clone()],
-            distances: &mut self.distances[places],
+            rows: &mut self.rows[entries.clone()],
+            distances: &mut self.distances[entries],
             found: 0,
         }
     }
@@ -86,7 +86,7 @@ impl NeighborLists {
 pub(super) struct List<'a> {
     rows: &'a mut [usize],
     distances: &'a mut [f64],
-    /// How many places are known to be taken, which spares a search through the empty ones.
+    /// How many entries are known to be taken, which spares a search through the empty ones.
     found: usize,
 }
 
@@ -110,14 +110,14 @@ impl List<'_> {
         while self.found < last && self.rows[self.found] != NeighborLists::NO_ROW {
             self.found += 1;
         }
-        let mut place = self.found;
-        while place > 0 && (distance, row) < (self.distances[place - 1], self.rows[place - 1]) {
-            self.rows[place] = self.rows[place - 1];
-            self.distances[place] = self.distances[place - 1];
-            place -= 1;
+        let mut index = self.found;
+        while index > 0 && (distance, row) < (self.distances[index - 1], self.rows[index - 1]) {
+            self.rows[index] = self.rows[index - 1];
+            self.distances[index] = self.distances[index - 1];
+            index -= 1;
         }
-        self.rows[place] = row;
-        self.distances[place] = distance;
+        self.rows[index] = row;
+        self.distances[index] = distance;
     }
 
     /// Offers a row that the list may hold already.
@@ -145,17 +145,17 @@ impl List<'_> {
     #[inline]
     fn fill(&mut self, rows: impl Iterator<Item = (usize, f64)>) {
         let mut farthest = -1.0;
-        for (place, (row, distance)) in (0..self.rows.len()).zip(rows) {
+        for (index, (row, distance)) in (0..self.rows.len()).zip(rows) {
             if distance > farthest {
-                (self.rows[place], self.distances[place], farthest) = (row, distance, distance);
+                (self.rows[index], self.distances[index], farthest) = (row, distance, distance);
             } else {
-                self.found = place;
+                self.found = index;
                 self.offer(row, distance);
             }
         }
     }
 
-    /// The same for a few rows. Unused places of `distances` are infinite.
+    /// The same for a few rows. Unused entries of `distances` are infinite.
     pub fn offer_few(
         &mut self,
         first_row: usize,
@@ -186,12 +186,12 @@ impl List<'_> {
         }
     }
 
-    /// Starts to load the list, whose place in memory is random when queries are sorted.
+    /// Starts to load the list, whose address is random when queries are sorted.
     #[inline]
     pub fn prefetch(&self) {
-        for place in (0..self.rows.len()).step_by(8).chain([self.rows.len() - 1]) {
-            simd::prefetch(&self.rows[place]);
-            simd::prefetch(&self.distances[place]);
+        for index in (0..self.rows.len()).step_by(8).chain([self.rows.len() - 1]) {
+            simd::prefetch(&self.rows[index]);
+            simd::prefetch(&self.distances[index]);
         }
     }
 
@@ -203,14 +203,14 @@ impl List<'_> {
     }
 }
 
-/// The places of up to [`BATCH`] distances, in the order of their leading digits.
+/// The indices of up to [`BATCH`] distances, in the order of their leading digits.
 ///
 /// A rank is the number of smaller keys. Counting those in vectors beats a sort's branches.
 fn rough_order(distances: &[f64]) -> [u8; BATCH] {
     const WIDTH: usize = 32;
     let (mut keys, mut order) = ([0; BATCH], [0; BATCH]);
     let n = distances.len();
-    // Distances are not negative, so their bits sort. The place in the last byte breaks ties.
+    // Distances are not negative, so their bits sort. The index in the last byte breaks ties.
     let (least, most) = distances.iter().fold((u64::MAX, 0), |(least, most), distance| {
         (least.min(distance.to_bits()), most.max(distance.to_bits()))
     });
@@ -218,8 +218,8 @@ fn rough_order(distances: &[f64]) -> [u8; BATCH] {
     vectorized(
         #[inline(always)]
         || {
-            for (place, (key, distance)) in keys.iter_mut().zip(distances).enumerate() {
-                *key = (((distance.to_bits() - least) >> shift) << 8 | place as u64) as i32;
+            for (index, (key, distance)) in keys.iter_mut().zip(distances).enumerate() {
+                *key = (((distance.to_bits() - least) >> shift) << 8 | index as u64) as i32;
             }
             for (chunk, first) in keys.as_chunks::<WIDTH>().0.iter().zip((0..n).step_by(WIDTH)) {
                 let mut ranks = [0i32; WIDTH];
@@ -230,8 +230,8 @@ fn rough_order(distances: &[f64]) -> [u8; BATCH] {
                         ranks[i] += i32::from(other < chunk[i]);
                     }
                 }
-                for (place, rank) in (first..n).zip(ranks) {
-                    order[rank as u8 as usize] = place as u8;
+                for (index, rank) in (first..n).zip(ranks) {
+                    order[rank as u8 as usize] = index as u8;
                 }
             }
         },

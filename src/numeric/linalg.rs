@@ -35,7 +35,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// A column that adds nothing but rounding error is dropped, so flat data gets few.
 pub fn orthonormalize(mut columns: Mat<f64>) -> Mat<f64> {
     let mut rank = 0;
-    let mut shares = Mat::zeros(columns.ncols(), 1);
+    let mut dots = Mat::zeros(columns.ncols(), 1);
     for j in 0..columns.ncols() {
         let before = columns.col(j).norm_l2();
         let (done, rest) = columns.split_at_col_mut(j);
@@ -44,8 +44,8 @@ pub fn orthonormalize(mut columns: Mat<f64>) -> Mat<f64> {
         // The second pass removes what cancellation left of the first.
         for _ in 0..2 {
             if length > 1e-12 * before {
-                multiply_into(shares.subrows_mut(0, rank), basis.transpose(), column.as_ref());
-                matmul(column.as_mut(), Accum::Add, basis, shares.subrows(0, rank), -1.0, Par::Seq);
+                multiply_into(dots.subrows_mut(0, rank), basis.transpose(), column.as_ref());
+                matmul(column.as_mut(), Accum::Add, basis, dots.subrows(0, rank), -1.0, Par::Seq);
                 length = column.norm_l2();
             }
         }

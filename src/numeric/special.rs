@@ -27,10 +27,10 @@ pub fn bessel_ratio(x: f64) -> f64 {
     f_i1e(x) / f_i0e(x)
 }
 
-/// The share of a unit ball or sphere that lies beyond a plane.
+/// The fraction of a unit ball or sphere that lies beyond a plane.
 #[derive(Clone, Copy, Debug)]
 pub struct Cap {
-    /// The share is `I(1 - height^2; shape, 1/2) / 2`, a regularised incomplete beta function.
+    /// The fraction is `I(1 - height^2; shape, 1/2) / 2`, a regularised incomplete beta function.
     shape: f64,
     ln_beta: f64,
 }
@@ -47,10 +47,10 @@ impl Cap {
         Self::of_ball(dimension - 2.0)
     }
 
-    /// The logarithm of the share whose first coordinate exceeds `height`.
+    /// The logarithm of the fraction whose first coordinate exceeds `height`.
     ///
-    /// In many dimensions the share itself underflows, which rules out library routines.
-    pub fn ln_share(&self, height: f64) -> f64 {
+    /// In many dimensions the fraction itself underflows, which rules out library routines.
+    pub fn ln_fraction(&self, height: f64) -> f64 {
         let height = height.clamp(-1.0, 1.0);
         let (a, x) = (self.shape, (1.0 - height) * (1.0 + height));
         let ln_front = a * x.ln() + height.abs().ln() - self.ln_beta;
@@ -87,8 +87,8 @@ fn beta_fraction(a: f64, b: f64, x: f64) -> f64 {
 mod tests {
     use super::*;
 
-    /// The share by Simpson's rule over the polar angle, relative to the integrand at the plane.
-    fn integrated_ln_share(dimension: f64, height: f64) -> f64 {
+    /// The fraction by Simpson's rule over the polar angle, relative to the integrand at the plane.
+    fn integrated_ln_fraction(dimension: f64, height: f64) -> f64 {
         let ln_integral = |end: f64| {
             let peak = end.min(std::f64::consts::FRAC_PI_2).sin();
             let (steps, step) = (200_000, end / 200_000.0);
@@ -104,8 +104,8 @@ mod tests {
     fn caps_match_numerical_integration() {
         for dimension in [1.0, 2.0, 3.0, 20.0, 300.0, 2000.0] {
             for height in [-0.9, -0.2, -0.01, 0.0, 0.03, 0.3, 0.75, 0.999] {
-                let error = Cap::of_ball(dimension).ln_share(height)
-                    - integrated_ln_share(dimension, height);
+                let error = Cap::of_ball(dimension).ln_fraction(height)
+                    - integrated_ln_fraction(dimension, height);
                 assert!(error.abs() < 1e-8, "d = {dimension}, height {height}: off by {error}");
             }
         }

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-/// The value with `share` of the sample below it. Reorders the sample, which must not be empty.
-pub fn quantile(sample: &mut [f64], share: f64) -> f64 {
-    let rank = ((sample.len() as f64 * share) as usize).min(sample.len() - 1);
+/// The value with `fraction` of the sample below it. Reorders the sample, which must not be empty.
+pub fn quantile(sample: &mut [f64], fraction: f64) -> f64 {
+    let rank = ((sample.len() as f64 * fraction) as usize).min(sample.len() - 1);
     order_statistic(sample, rank)
 }
 

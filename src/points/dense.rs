@@ -112,7 +112,7 @@ impl<'a> Dense<'a> {
             }
             return;
         }
-        // The rows lie at random places. Asking for the start of each lets their loads overlap.
+        // The rows lie at random addresses. Asking for the start of each lets their loads overlap.
         for &j in rows {
             prefetch_start(row(j), PREFETCHED_LINES);
         }

@@ -13,7 +13,7 @@ pub enum Metric {
     Manhattan,
     /// The largest absolute difference.
     Chebyshev,
-    /// The share of coordinates that differ.
+    /// The fraction of coordinates that differ.
     Hamming,
 }
 

@@ -81,8 +81,8 @@ pub fn danco_statistics(
     let k = neighbors.width();
     let (neighbors, radii, ratios) = (neighbors.values(), radii.values(), ratios.values());
     context.run(|control| {
-        let laws = angles::laws(points.view(), &neighbors, &radii, k, control)?;
-        Statistics::new(&ratios, &laws, k).map(to_triple)
+        let distributions = angles::distributions(points.view(), &neighbors, &radii, k, control)?;
+        Statistics::new(&ratios, &distributions, k).map(to_triple)
     })
 }
 

@@ -11,7 +11,7 @@ from intdim._types import Floats
 #: Features. A single number is the same for all candidates.
 _Columns: TypeAlias = list[Floats | float]
 
-#: Fractions serve fractals, which no sample can tell from manifolds in higher dimensions.
+#: Fractional candidates end here: in more dimensions, no sample can tell a fractal from a manifold.
 LARGEST_FRACTAL = 4
 CANDIDATES = np.union1d(np.arange(6, 20 * LARGEST_FRACTAL) / 20, np.arange(1, 2001))
 
@@ -102,7 +102,7 @@ def _of_spectrum(spectrum: Spectrum, pooled: float, candidates: Floats) -> _Colu
     n_effective = 1 / np.sum(fractions**2)
     return [
         *(values[last] for values in for_each_count),
-        # So few rows of a round cloud of the candidate's dimension would show this many.
+        # What this many rows would show if they were isotropic in the candidate dimension.
         _residual(1 / (1 / candidates + 1 / len(logs)), n_effective),
         np.log(n_effective / pooled),
         spectrum.variation,

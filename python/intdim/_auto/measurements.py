@@ -19,7 +19,7 @@ _N_LISTS = 400
 _LOCAL_PATCHES = ((10, 128), (20, 96), (44, 32), (100, 10))
 _WIDE_PATCHES = (100, 4)
 _GLOBAL_PATCH = 256
-#: A smaller share of the variance is taken for rounding error.
+#: A smaller fraction of the variance is taken for rounding error.
 _SMALLEST_FRACTION = 1e-7
 #: Tied distances give an infinite slope, which is cut down to this.
 _STEEPEST = 4000.0
@@ -49,9 +49,9 @@ class Curve(NamedTuple):
 class Spectrum:
     """The principal components of the patches of one scale."""
 
-    #: The mean logarithm of each component's share of the variance.
+    #: The mean logarithm of each component's fraction of the variance.
     log_fractions: Floats
-    #: The share of the patches whose widest gap follows each component.
+    #: The fraction of the patches whose widest gap follows each component.
     votes: Floats
     #: How far the patches are from being Euclidean, and how much their first components vary.
     distortion: float
@@ -75,7 +75,7 @@ class Spectrum:
 
 @dataclass(frozen=True)
 class Patches:
-    """What the distances between any rows tell."""
+    """The measurements that need the distances between any rows."""
 
     #: From the smallest scale up to the whole data.
     spectra: list[Spectrum]
@@ -105,7 +105,7 @@ class Patches:
 
 @dataclass(frozen=True)
 class Radii:
-    """What the distances to the neighbours tell."""
+    """The measurements that need only the distances to the neighbours."""
 
     #: Up to the last neighbour, in three steps.
     curve: Curve
@@ -140,7 +140,7 @@ def inverse_dimensions(distances: Floats) -> Floats:
 
 
 def overlaps(indices: Indices, rng: Generator) -> Floats:
-    """What lists tell without their order: how they overlap, and how often a point is in one."""
+    """From lists without their order: how they overlap, and how many of them hold each point."""
     n, k = indices.shape
     sample = rng.choice(n, min(n, _N_LISTS), replace=False)
     own, second = indices[sample], indices[indices[sample]]

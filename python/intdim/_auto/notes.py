@@ -17,9 +17,9 @@ _DOUBT = 1.25
 _ROWS_PER_DIMENSION = 15
 #: A plateau is this many steps of the curve, which differ by no more than this factor.
 _PLATEAU_STEPS, _PLATEAU_FACTOR = 4, 1.12
-#: Parts differ when their dimensions are this factor apart, beyond what chance gives.
+#: Parts differ when their dimensions are this factor apart, and by more than sampling explains.
 _PARTS_FACTOR = 1.6
-#: In a time series, this share of the rows has the row before or after it as a close neighbour.
+#: In a time series, this fraction of the rows has the row before or after it as a close neighbour.
 _SUCCESSIVE_FRACTION = 0.5
 
 

@@ -1,4 +1,4 @@
-"""Telling distances and neighbour graphs from coordinates. A first row clears ordinary data."""
+"""Telling distances and neighbour graphs from coordinates. Ordinary data passes on one row."""
 
 import math
 from typing import Any
@@ -38,7 +38,7 @@ def _are_neighbor_lists(rows: AnyFloats) -> bool:
     points = np.arange(0, n_rows, n_rows // _ROWS_TO_SAMPLE + 1)
     if not _are_distinct_indices(rows[points], n_rows):
         return False
-    # Counts and ranks can pass so far, but only neighbours list each other beyond chance.
+    # Counts and ranks can get this far, but only neighbours list each other more than by chance.
     links = rows[points, :_LINKS_TO_FOLLOW].astype(np.intp)
     n_mutual = sum(
         ((rows[ends] == points[:, None]).any(axis=1) & (ends != points)).sum() for ends in links.T

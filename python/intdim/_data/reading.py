@@ -1,4 +1,4 @@
-"""The way in for a whole data set."""
+"""Reading a whole data set into checked points."""
 
 from typing import Any
 

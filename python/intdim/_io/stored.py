@@ -239,7 +239,7 @@ def is_folder(path: Path) -> bool:
 def _shards_in(folder: Path) -> list[Path]:
     def in_numeric_order(path: Path) -> list[str | int]:
         parts = re.split(r"([0-9]+)", path.name)
-        return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+        return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
     entries = [path for path in folder.iterdir() if not path.name.startswith(".")]
     # Skipping these would silently answer for a part of the data.

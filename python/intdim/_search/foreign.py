@@ -1,4 +1,4 @@
-"""Neighbour lists from other libraries: checked, sorted, and cleared of copies."""
+"""Neighbour lists from other libraries: checked, sorted, and cleared of duplicates."""
 
 from typing import Any, NamedTuple
 

@@ -13,7 +13,7 @@ TIE = 1e-4
 LEAST_GROWTH = float(np.finfo(float).eps)
 # On a lattice nearly all distances tie.
 _LATTICE_FRACTION = 0.7
-# Once more points than this have a tie, rounding biases TwoNN by about as much.
+# If a larger fraction of the points has a tie, rounding biases TwoNN by about that fraction.
 _HARMLESS_FRACTION = 0.05
 # In d dimensions a fraction d * margin ties by accident, which must stay well below the above.
 _NARROW_TIE = 1e-5
@@ -30,7 +30,7 @@ def is_lattice(distances: Floats) -> bool:
 
 
 def has_many_ties(distances: Floats) -> bool:
-    """Whether ties bias an estimate by more than so few points make it scatter."""
+    """Whether the bias from ties exceeds the scatter that the number of points causes."""
     return tied_fraction(distances, _NARROW_TIE) > _HARMLESS_FRACTION + 1 / math.sqrt(
         len(distances)
     )

@@ -38,12 +38,12 @@ def look_up(n_points: int, k: int, cap: int) -> Floats | None:
 
     table = _load()
     dimensions = np.arange(MIN_DIMENSION, min(cap, MAX_DIMENSION) + 1)
-    place = coordinates(n_points, k, dimensions)
-    if not all(table[axis][0] <= place[axis] <= table[axis][-1] for axis in "kn"):
+    position = coordinates(n_points, k, dimensions)
+    if not all(table[axis][0] <= position[axis] <= table[axis][-1] for axis in "kn"):
         return None
     values = table["coefficients"]
     for axis in "knd":
-        values = BSpline.construct_fast(table[axis], values, DEGREE)(place[axis])
+        values = BSpline.construct_fast(table[axis], values, DEGREE)(position[axis])
     return _decode(values, dimensions)
 
 

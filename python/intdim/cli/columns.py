@@ -37,7 +37,7 @@ class Data:
     left_out: dict[str, str] = field(default_factory=dict)
     #: The array's name, if the file is a container.
     array: str | None = None
-    #: The places, among all its rows, of the empty ones that a text table had.
+    #: The indices, among all its rows, of the empty ones that a text table had.
     empty_rows: Sequence[int] = ()
 
 
@@ -46,21 +46,21 @@ def choose(columns: Sequence[Column], wanted: list[str] | None, excluded: list[s
     names = [column.name for column in columns]
     counts = Counter(names)
     labels = [
-        name if name and counts[name] == 1 else str(place + 1) for place, name in enumerate(names)
+        name if name and counts[name] == 1 else str(index + 1) for index, name in enumerate(names)
     ]
     used, left_out = {}, {}
-    for place in locate(names, wanted, excluded):
-        column = columns[place]
+    for index in locate(names, wanted, excluded):
+        column = columns[index]
         if wanted is None and column.other_content:
-            left_out[labels[place]] = column.other_content
+            left_out[labels[index]] = column.other_content
         else:
-            used[place] = column.read()
+            used[index] = column.read()
     if wanted is None:
-        for place in [place for place in used if _numbers_rows(names[place], used[place])]:
+        for index in [index for index in used if _numbers_rows(names[index], used[index])]:
             if len(used) > 1:
-                left_out[labels[place]] = "row numbers"
-                del used[place]
-        vectors = [labels[place] for place in used if used[place].ndim > 1]
+                left_out[labels[index]] = "row numbers"
+                del used[index]
+        vectors = [labels[index] for index in used if used[index].ndim > 1]
         if vectors and len(used) > 1:
             raise ValueError(
                 f"column {vectors[0]!r} holds vectors, and other columns hold numbers too: choose "
@@ -70,21 +70,21 @@ def choose(columns: Sequence[Column], wanted: list[str] | None, excluded: list[s
         raise ValueError(
             "no column holds numbers. If the cells are not split right, pass --delimiter"
         )
-    return Data(np.column_stack(list(used.values())), [labels[place] for place in used], left_out)
+    return Data(np.column_stack(list(used.values())), [labels[index] for index in used], left_out)
 
 
 def locate(names: Sequence[str | None], wanted: list[str] | None, excluded: list[str]) -> list[int]:
-    """The places of the columns that the flags ask for."""
-    places = range(len(names)) if wanted is None else _places(names, wanted)
-    unwanted = set(_places(names, excluded))
-    return [place for place in dict.fromkeys(places) if place not in unwanted]
+    """The indices of the columns that the flags ask for."""
+    indices = range(len(names)) if wanted is None else _indices(names, wanted)
+    unwanted = set(_indices(names, excluded))
+    return [index for index in dict.fromkeys(indices) if index not in unwanted]
 
 
-def _places(names: Sequence[str | None], keys: list[str]) -> list[int]:
-    return [place for key in keys for place in _places_of(names, key)]
+def _indices(names: Sequence[str | None], keys: list[str]) -> list[int]:
+    return [index for key in keys for index in _indices_of(names, key)]
 
 
-def _places_of(names: Sequence[str | None], key: str) -> list[int]:
+def _indices_of(names: Sequence[str | None], key: str) -> list[int]:
     """A key is a name, a number or a range. "name:" or "position:" before it says which."""
     kind, _, text = key.partition(":")
     if kind not in ("name", "position") or key in names:
@@ -92,21 +92,21 @@ def _places_of(names: Sequence[str | None], key: str) -> list[int]:
     numbers = re.fullmatch(r"(\d+)(?:-(\d+))?", text)
     first, last = (int(numbers[1]), int(numbers[2] or numbers[1])) if numbers else (0, -1)
     by_position = list(range(first - 1, last)) if 1 <= first <= last <= len(names) else []
-    by_name = [place for place, name in enumerate(names) if name == text]
+    by_name = [index for index, name in enumerate(names) if name == text]
     in_range = [
-        place
-        for place, name in enumerate(names)
+        index
+        for index, name in enumerate(names)
         if name and name.isdecimal() and first <= int(name) <= last
     ]
-    is_misplaced = any(names[place] != str(place + 1) for place in in_range)
+    is_misplaced = any(names[index] != str(index + 1) for index in in_range)
     if not kind and by_position and (by_name != by_position if by_name else is_misplaced):
         raise ValueError(
             f"{key!r} gives other columns by name than by position: write name:{key} or "
             f"position:{key}"
         )
     by_name = by_name or (in_range if len(in_range) == last - first + 1 else [])
-    if places := {"name": by_name, "position": by_position}.get(kind, by_name or by_position):
-        return places
+    if indices := {"name": by_name, "position": by_position}.get(kind, by_name or by_position):
+        return indices
     known = f": {abridge([name for name in names if name])}" if any(names) else ""
     raise ValueError(f"there is no column {key!r}. The file has {len(names)}{known}")
 

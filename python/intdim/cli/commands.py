@@ -17,7 +17,7 @@ from intdim._text import abridge, csv_text
 from intdim.cli import files, saving
 from intdim.cli.columns import Data
 
-_DOMINANT_SHARE = 0.99
+_DOMINANT_FRACTION = 0.99
 _ROWS_FOR_VARIANCE = 2000
 
 
@@ -96,10 +96,10 @@ def _dominant_column(data: Data) -> str | None:
         return None
     sample = X[:: len(X) // _ROWS_FOR_VARIANCE + 1].astype(float)
     variances = (sample / (np.abs(sample).max() or 1)).var(axis=0)
-    place = int(variances.argmax())
-    if variances[place] <= _DOMINANT_SHARE * variances.sum():
+    index = int(variances.argmax())
+    if variances[index] <= _DOMINANT_FRACTION * variances.sum():
         return None
-    return _label(data, place)
+    return _label(data, index)
 
 
 def _refuse_times(X: Any, data: Data) -> None:
@@ -111,8 +111,8 @@ def _refuse_times(X: Any, data: Data) -> None:
         )
 
 
-def _label(data: Data, place: int) -> str:
-    return data.columns[place] if len(data.columns) == data.X.shape[1] else str(place + 1)
+def _label(data: Data, index: int) -> str:
+    return data.columns[index] if len(data.columns) == data.X.shape[1] else str(index + 1)
 
 
 def _count_files(data: Data) -> int:
@@ -128,8 +128,8 @@ def _describe(data: Data, shape: tuple[int, ...], theiler: int, dominant: str | 
         "Left out": abridge([f"{name} ({why})" for name, why in data.left_out.items()]),
         "Empty rows skipped": len(data.empty_rows),
         "Warning": dominant
-        and f"column {abridge([dominant])} holds over {_DOMINANT_SHARE:.0%} of the variance, and "
-        "can hide the others: rescale it, or pass --exclude",
+        and f"column {abridge([dominant])} holds over {_DOMINANT_FRACTION:.0%} of the variance, "
+        "and can hide the others: rescale it, or pass --exclude",
         "Theiler window": theiler,
         "Hint": "if the one column is a time series, pass --embed" * (shape[1:] == (1,)),
     }
@@ -175,16 +175,16 @@ def _local(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
         raise ValueError("--plot needs coordinates to draw, which a distance matrix lacks")
     settings = _given(n_neighbors=options.neighbors, smoothing=options.smoothing)
     values = intdim.local_dimension(data.X, **settings, **search)
-    shares = (0.05, 0.25, 0.5, 0.75, 0.95)
-    lines = ["Share of the rows  Local dimension at most"] + [
-        f"{share:>17.0%}  {value:.2f}"
-        for share, value in zip(shares, np.quantile(values, shares), strict=True)
+    fractions = (0.05, 0.25, 0.5, 0.75, 0.95)
+    lines = ["Fraction of rows  Local dimension at most"] + [
+        f"{fraction:>16.0%}  {value:.2f}"
+        for fraction, value in zip(fractions, np.quantile(values, fractions), strict=True)
     ]
     cells: list[float | None] = values.tolist()
     if not options.transpose and options.embed is None:
-        # An empty row keeps its place, so that the values line up with the table.
-        for place in data.empty_rows:
-            cells.insert(place, None)
+        # An empty row keeps its position, so that the values line up with the table.
+        for index in data.empty_rows:
+            cells.insert(index, None)
     rows = ((row, cell and round(cell, 4)) for row, cell in enumerate(cells, 1))
     return Outcome(
         "\n".join(lines),

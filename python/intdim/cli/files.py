@@ -119,5 +119,5 @@ def _from_array(array: Any, options: Namespace) -> Data:
         array = array.reshape(array.size if len(array) == 1 else len(array), -1)
     if options.columns is None and not options.exclude:
         return Data(array)
-    places = locate([None] * array.shape[-1], options.columns, options.exclude)
-    return Data(array[..., places], [str(place + 1) for place in places])
+    indices = locate([None] * array.shape[-1], options.columns, options.exclude)
+    return Data(array[..., indices], [str(index + 1) for index in indices])

@@ -9,7 +9,7 @@ import numpy as np
 
 from intdim.cli.numerals import is_missing, is_number, parse
 
-# So many cells do not count 0, 1, 2, ... by chance, and so many do not ascend by chance.
+# The fewest cells that would not count 0, 1, 2, ... by chance, and that would not ascend by chance.
 _LONG_COUNT = 6
 _LONG_ASCENT = 10
 _ROWS_TO_COMPARE = 5
@@ -28,7 +28,7 @@ class Layout:
     """What the rows of data look like."""
 
     width: int
-    #: The places of the columns that hold numbers.
+    #: The indices of the columns that hold numbers.
     numeric: list[int]
     #: Whether they end in a delimiter, and so in an empty cell.
     has_closing_delimiter: bool
@@ -41,7 +41,7 @@ class Layout:
         titles, rows = rows[:start], rows[start:]
         if header is False or not self.numeric:
             return [None] * self.width, rows
-        if header is None and (worded := self._worded_places(rows)):
+        if header is None and (worded := self._worded_indices(rows)):
             # Of a title, names and units, the names are the first of the fullest rows.
             names = max((rows[at] for at in worded), key=lambda row: sum(map(bool, row.cells)))
             return self._aligned(names), rows[worded[-1] + 1 :]
@@ -72,8 +72,8 @@ class Layout:
     def _count(self, row: Row) -> tuple[int, int]:
         """The numbers and the words in the numeric columns."""
         cells = self._aligned(row)
-        n_numbers = sum(is_number(cells[place]) for place in self.numeric)
-        return n_numbers, sum(not is_missing(cells[place]) for place in self.numeric) - n_numbers
+        n_numbers = sum(is_number(cells[index]) for index in self.numeric)
+        return n_numbers, sum(not is_missing(cells[index]) for index in self.numeric) - n_numbers
 
     def _is_title(self, row: Row) -> bool:
         first, length = row.cells[0], len(row.cells)
@@ -84,25 +84,25 @@ class Layout:
         has_text = not all(is_number(cell) or is_missing(cell) for cell in row.cells)
         return has_text and not (fits and is_filled) and self._count(row)[0] == 0
 
-    def _worded_places(self, rows: list[Row]) -> list[int]:
+    def _worded_indices(self, rows: list[Row]) -> list[int]:
         """The rows, above the first that is all numbers, with words in place of any."""
-        places: list[int] = []
+        indices: list[int] = []
         for at, row in enumerate(rows):
             n_numbers, n_words = self._count(row)
             # Below a header, a row that is mostly numbers is data with a bad cell.
-            if n_numbers == len(self.numeric) or (places and 2 * n_numbers > len(self.numeric)):
-                return places
+            if n_numbers == len(self.numeric) or (indices and 2 * n_numbers > len(self.numeric)):
+                return indices
             if n_words and not n_numbers:
-                places.append(at)
-        return places[:1] if places[:1] == [0] else []
+                indices.append(at)
+        return indices[:1] if indices[:1] == [0] else []
 
     def _starts_with_column_numbers(self, rows: list[Row]) -> bool:
         """Whether the first row counts the columns, as pandas does. If it may, that is an error."""
         cells = self._aligned(rows[0])
         has_corner = not cells[0]
-        places = [place for place in self.numeric if place or not has_corner]
+        indices = [index for index in self.numeric if index or not has_corner]
         first_rows = map(self._aligned, rows[: 1 + _ROWS_TO_COMPARE])
-        labels, *below = ([row[place] for place in places] for row in first_rows)
+        labels, *below = ([row[index] for index in indices] for row in first_rows)
         if not below or not all(map(is_number, labels)):
             return False
         stands_out = _are_integers(labels) and not any(map(_are_integers, below))

@@ -21,7 +21,7 @@ from intdim.cli.numerals import is_amount, is_missing, is_number
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
-# Among all encodings, rare ones win on tables, which have too few words to judge by.
+# Tables have too few words to judge by, so a guess among all encodings would pick rare ones.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _BOOLEANS = dict.fromkeys(["True", "TRUE", "true"], "1") | dict.fromkeys(
     ["False", "FALSE", "false"], "0"
@@ -40,7 +40,7 @@ def read_columns(
     skip: int,
     is_series: bool,
 ) -> tuple[list[Column], list[int]]:
-    """The table's columns, and the places of its empty rows. Settings of None are worked out."""
+    """The table's columns, and the indices of its empty rows. Settings of None are worked out."""
     lines = _decode(content)
     lines[: max(skip, 0)] = ["\n"] * min(max(skip, 0), len(lines))
     delimiter = _DELIMITER_NAMES.get(delimiter or "", delimiter) or _find_delimiter(lines, decimal)
@@ -51,7 +51,7 @@ def read_columns(
     if not rows:
         raise ValueError("the file holds no rows")
     width = _usual_width(rows)
-    numeric = _numeric_places(rows, width)
+    numeric = _numeric_indices(rows, width)
     has_closing_delimiter = not any(row.cells[-1] for row in _sample(rows))
     names, body = Layout(width, numeric, has_closing_delimiter).split_header(rows, header)
     _check_body(body, width)
@@ -69,13 +69,13 @@ def read_columns(
 
     cells = list(zip(*(row.cells[:width] for row in body), strict=True))
     mark = decimal or numerals.decimal_mark(
-        (cell for place in numeric for cell in cells[place]), delimiter
+        (cell for index in numeric for cell in cells[index]), delimiter
     )
     columns = []
-    for place, name in enumerate(names):
-        label = repr(name) if name else str(place + 1)
-        read = partial(_read_numbers, cells[place], mark, body, label, name is None)
-        columns.append(Column(name, read, other_content(cells[place])))
+    for index, name in enumerate(names):
+        label = repr(name) if name else str(index + 1)
+        read = partial(_read_numbers, cells[index], mark, body, label, name is None)
+        columns.append(Column(name, read, other_content(cells[index])))
     return columns, (rows_above + np.arange(len(empty_lines))).tolist()
 
 
@@ -151,10 +151,10 @@ def _settle_one_comma(rows: list[Row], decimal: str | None) -> str:
     )
 
 
-def _numeric_places(rows: Sequence[Row], width: int) -> list[int]:
+def _numeric_indices(rows: Sequence[Row], width: int) -> list[int]:
     sample = (row.cells for row in _sample(rows) if len(row.cells) == width)
     columns = zip(*islice(sample, max(10, 50_000 // width)), strict=True)
-    return [place for place, cells in enumerate(columns) if not other_content(cells, is_number)]
+    return [index for index, cells in enumerate(columns) if not other_content(cells, is_number)]
 
 
 def other_content(
@@ -181,8 +181,8 @@ def _check_body(body: list[Row], width: int) -> None:
                 f"line {row.line} has {len(row.cells)} cells, but most have {width}. Mend it, or "
                 "pass --delimiter or --skip-lines"
             )
-    for place, cell in enumerate(body[-1].cells[:width]):
-        if _SUMMARY.fullmatch(cell) and all(row.cells[place] != cell for row in body[:-1]):
+    for index, cell in enumerate(body[-1].cells[:width]):
+        if _SUMMARY.fullmatch(cell) and all(row.cells[index] != cell for row in body[:-1]):
             raise ValueError(
                 f"line {body[-1].line} is a summary ({cell!r}), not a sample: remove it"
             )
@@ -194,11 +194,11 @@ def _read_numbers(
     values = numerals.parse(cells, mark)
     if np.isfinite(values).all():
         return values
-    place = int(np.isfinite(values).argmin())
-    fault = f"{reprlib.repr(cells[place])} is not a number" if cells[place] else "the cell is empty"
+    index = int(np.isfinite(values).argmin())
+    fault = f"{reprlib.repr(cells[index])} is not a number" if cells[index] else "the cell is empty"
     advice = "leave the column out with --exclude"
-    if place == 0 and lacks_header:
+    if index == 0 and lacks_header:
         advice = "pass --header if that line names the columns, or --skip-lines if it is a title"
     raise ValueError(
-        f"row {place + 1} (line {body[place].line}), column {label}: {fault}. Mend it, or {advice}"
+        f"row {index + 1} (line {body[index].line}), column {label}: {fault}. Mend it, or {advice}"
     )

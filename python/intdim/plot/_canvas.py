@@ -28,12 +28,12 @@ def plain(text: str) -> str:
 
 def draw_dots(ax: Axes, values: dict[str, float | None]) -> None:
     """A row for each name, with a labelled dot at its value."""
-    for place, value in enumerate(values.values()):
+    for index, value in enumerate(values.values()):
         if value is not None:
-            ax.plot(value, place, "o", color="C0", markersize=5)
+            ax.plot(value, index, "o", color="C0", markersize=5)
         text = "no answer" if value is None else f"{value:.3g}"
         ax.annotate(
-            text, (value or 0, place), (6, 0), textcoords="offset points", va="center", size="small"
+            text, (value or 0, index), (6, 0), textcoords="offset points", va="center", size="small"
         )
     ax.set_yticks(range(len(values)), map(plain, values), size="small")
     largest = max(value or 1 for value in values.values())

@@ -13,22 +13,25 @@ use crate::geometry::angles::VonMises;
 use crate::geometry::ratios::{Divergence, Likelihood};
 use crate::numeric::solve::{Scan, minimum};
 
-/// A line has no law of angles, so comparisons start here.
+/// A line has no distribution of angles, so comparisons start here.
 pub const FIRST_CANDIDATE: usize = 2;
 
-/// The three numbers by which DANCo knows a data set.
+/// The three numbers that DANCo compares between the data and a ball.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Statistics {
     /// The maximum likelihood dimension of the ratios.
     pub d_ml: f64,
-    /// The mean law of the angles.
+    /// The mean distribution of the angles.
     pub angles: VonMises,
 }
 
 impl Statistics {
-    /// From the ratio and the law of angles of each neighbourhood.
-    pub fn new(ratios: &[f64], laws: &[VonMises], k: usize) -> Result<Self> {
-        Ok(Self { d_ml: Likelihood::new(ratios, k)?.maximum(), angles: VonMises::mean(laws) })
+    /// From the ratio and the distribution of angles of each neighbourhood.
+    pub fn new(ratios: &[f64], distributions: &[VonMises], k: usize) -> Result<Self> {
+        Ok(Self {
+            d_ml: Likelihood::new(ratios, k)?.maximum(),
+            angles: VonMises::mean(distributions),
+        })
     }
 
     /// Of a ball, from at least `size` simulated neighbourhoods.
@@ -43,8 +46,8 @@ impl Statistics {
         Self::new(&sample.ratios, &sample.angles, ball.k)
     }
 
-    fn towards(self, other: Self, share: f64) -> Self {
-        let mix = |a: f64, b: f64| a + share * (b - a);
+    fn towards(self, other: Self, fraction: f64) -> Self {
+        let mix = |a: f64, b: f64| a + fraction * (b - a);
         let (from, to) = (self.angles, other.angles);
         let angles = VonMises { nu: mix(from.nu, to.nu), tau: mix(from.tau, to.tau) };
         Self { d_ml: mix(self.d_ml, other.d_ml), angles }
@@ -137,10 +140,10 @@ impl Danco {
         let mut choice = (best as f64, lowest);
         for other in [best - 1, best + 1].into_iter().filter(|_| self.fractional) {
             let (Some(from), Some(to)) = (reference(best), reference(other)) else { continue };
-            let along = |share: f64| self.divergence(distances, from.towards(to, share));
-            let share = minimum(along, (0.0, 1.0));
-            if along(share) < choice.1 && share > 1e-6 {
-                choice = (best as f64 + share * (other as f64 - best as f64), along(share));
+            let along = |fraction: f64| self.divergence(distances, from.towards(to, fraction));
+            let fraction = minimum(along, (0.0, 1.0));
+            if along(fraction) < choice.1 && fraction > 1e-6 {
+                choice = (best as f64 + fraction * (other as f64 - best as f64), along(fraction));
             }
         }
         Choice { dimension: choice.0, divergences }

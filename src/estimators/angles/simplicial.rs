@@ -6,7 +6,7 @@ use faer::linalg::solvers::Solve;
 
 use crate::geometry::sides::Sides;
 
-/// A vertex must promise to lower the squared error by this share of the squared radius.
+/// A vertex must promise to lower the squared error by this fraction of the squared radius.
 const LEAST_GAIN: f64 = 1e-4;
 /// The method ends by itself on Euclidean distances. This bounds it on any others.
 const MOST_STEPS_PER_NEIGHBOR: usize = 10;
@@ -33,21 +33,21 @@ pub fn weights(sides: &Sides) -> Vec<f64> {
     weights
 }
 
-/// Moves the weights towards the best ones of any sign. Returns the place of one that reaches 0.
+/// Moves the weights towards the best ones of any sign. Returns the index of one that reaches 0.
 fn move_towards_flat(sides: &Sides, simplex: &mut [(usize, f64)]) -> Option<usize> {
     let n = simplex.len();
     // Adding 1 makes the matrix regular, and only scales the solution.
     let gram = Mat::from_fn(n, n, |a, b| 1.0 + sides.product(simplex[a].0, simplex[b].0));
     let solution = gram.partial_piv_lu().solve(Mat::<f64>::ones(n, 1));
     let total = solution.sum();
-    let target = |place: usize| solution[(place, 0)] / total;
+    let target = |index: usize| solution[(index, 0)] / total;
     let blocking = (0..n)
-        .filter(|&place| target(place) < 0.0)
-        .map(|place| (simplex[place].1 / (simplex[place].1 - target(place)), place))
+        .filter(|&index| target(index) < 0.0)
+        .map(|index| (simplex[index].1 / (simplex[index].1 - target(index)), index))
         .min_by(|a, b| a.0.total_cmp(&b.0));
     let step = blocking.map_or(1.0, |(step, _)| step);
-    for (place, (_, weight)) in simplex.iter_mut().enumerate() {
-        *weight += step * (target(place) - *weight);
+    for (index, (_, weight)) in simplex.iter_mut().enumerate() {
+        *weight += step * (target(index) - *weight);
     }
-    blocking.map(|(_, place)| place)
+    blocking.map(|(_, index)| index)
 }

@@ -2,7 +2,7 @@
 
 use crate::geometry::sides::Sides;
 
-/// Measurements under this share of the radius are left out: their logarithm has no bound.
+/// Measurements under this fraction of the radius are left out: their logarithm has no bound.
 const SMALLEST: f64 = 1e-4;
 
 /// The likeliest dimension, given the distances from the point and between its neighbours.

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::exec::Control;
 use crate::points::Points;
 
-/// Centres are measured so many at a time, since the first that is near ends the search.
+/// Centres are measured this many at a time, since the first that is near ends the search.
 const BATCH: usize = 32;
 
 /// For each radius, how many of `rows` are farther than it from all that were taken before them.

@@ -19,12 +19,12 @@ pub struct Edges<'a> {
 
 impl Edges<'_> {
     /// For each size, `k` sums over the lists: of the edges to the first, second and later
-    /// neighbours that remain. Point `i` remains if `places[i]` is below the size.
+    /// neighbours that remain. Point `i` remains if `order[i]` is below the size.
     ///
     /// A list that runs out repeats its last edge.
     pub fn sums_in_subsamples(
         &self,
-        places: &[usize],
+        order: &[usize],
         sizes: &[usize],
         k: usize,
         control: &Control,
@@ -34,7 +34,7 @@ impl Edges<'_> {
         let mut sums = vec![0.0; sizes.len() * k];
         sums.par_chunks_mut(k).zip(sizes).try_for_each(|(sums, &size)| {
             for (indices, weights) in self.indices.chunks(width).zip(self.weights.chunks(width)) {
-                let mut remaining = indices.iter().zip(weights).filter(|(j, _)| places[**j] < size);
+                let mut remaining = indices.iter().zip(weights).filter(|(j, _)| order[**j] < size);
                 for sum in sums.iter_mut() {
                     *sum += remaining.next().map_or(weights[width - 1], |(_, &weight)| weight);
                 }

@@ -18,7 +18,7 @@ pub fn log_lengths(
     control.expect(sizes.len());
     let log_length = |(task, &size): (usize, &usize)| {
         let chosen = index::sample(&mut random::stream(seed, &[task]), members.len(), size);
-        let mut subset: Vec<usize> = chosen.iter().map(|place| members[place]).collect();
+        let mut subset: Vec<usize> = chosen.iter().map(|i| members[i]).collect();
         subset.sort_unstable();
         let tree = trees.tree(&subset, control)?;
         // In units of the longest edge, no power can overflow.

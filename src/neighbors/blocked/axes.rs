@@ -79,7 +79,7 @@ impl Plan {
         Ok(pays.then(|| axes.subcols(0, cheapest).to_owned()))
     }
 
-    /// For each number of axes, the share of pairs that would get a true distance only because
+    /// For each number of axes, the fraction of pairs that would get a true distance only because
     /// the other axes were dropped.
     fn survival(&self, trial: &Mat<f64>, axes: MatRef<f64>) -> Vec<f64> {
         let n = trial.ncols();

@@ -91,7 +91,7 @@ impl Backend for Blocked {
     }
 }
 
-/// Fills the lists of one packet from a subtree. Returns the share of the pairs that it scored.
+/// Fills the lists of one packet from a subtree. Returns the fraction of the pairs that it scored.
 fn search_packet(
     context: &Context,
     instructions: InstructionSet,
@@ -132,7 +132,7 @@ fn mutual_pays(
         return Ok(false);
     }
     let trial = &mut lists[packet * LEAF..][..LEAF];
-    let share = search_packet(context, instructions, packet, tree.root(), trial)?;
+    let fraction = search_packet(context, instructions, packet, tree.root(), trial)?;
     trial.iter_mut().for_each(List::clear);
-    Ok(mutual < share * all_pairs)
+    Ok(mutual < fraction * all_pairs)
 }

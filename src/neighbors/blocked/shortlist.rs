@@ -27,7 +27,7 @@ impl Context<'_> {
         2 * self.k + 8
     }
 
-    /// The places that a query needs: for a crowd, one more leaf, and padding.
+    /// The entries that a query needs: for a crowd, one more leaf, and padding.
     pub fn capacity(&self) -> usize {
         (self.crowd() + LEAF + LANES).next_multiple_of(LANES)
     }

@@ -49,7 +49,7 @@ pub struct Node {
     pub split: i16,
 }
 
-/// A node: its place in [`Tree::nodes`], and the leaves below it.
+/// A node: its index in [`Tree::nodes`], and the leaves below it.
 #[derive(Clone)]
 pub struct Subtree {
     pub node: usize,

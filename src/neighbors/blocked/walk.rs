@@ -258,7 +258,7 @@ impl<'a, C: Collector> Walk<'a, C> {
 }
 
 impl<C: Collector> Kernel for Walk<'_, C> {
-    /// The share of the pairs in its scope that were scored.
+    /// The fraction of the pairs in its scope that were scored.
     type Output = Result<f64>;
 
     #[inline(always)]

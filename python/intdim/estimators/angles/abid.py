@@ -25,7 +25,7 @@ class ABID(PointwiseEstimator):
         k, the number of neighbours of each point.
     raw : bool, default=False
         Whether to leave out each direction's pair with itself (RABID). Those pairs keep the value
-        under k and under the number of features, but pull it down by a share of about d / k.
+        under k and under the number of features, but pull it down by a fraction of about d / k.
     {parameters}
 
     Attributes

@@ -96,9 +96,9 @@ class _AngleAndNormEstimator(Estimator):
 class DANCo(_AngleAndNormEstimator):
     """Dimensionality from angle and norm concentration.
 
-    The data is summed up by `MiND_ML`'s estimate, and by the mean von Mises law of the angles
-    that each point's k neighbours make at it. For each candidate d, the same is measured on a
-    simulated uniform d-ball with as many points. The estimate minimises
+    The data is summed up by `MiND_ML`'s estimate, and by the mean von Mises distribution of the
+    angles that each point's k neighbours make at it. For each candidate d, the same is measured on
+    a simulated uniform d-ball with as many points. The estimate minimises
     ``KL(distances of the data, of the ball) + KL(angles of the data, of the ball)``.
 
     Parameters

@@ -38,7 +38,7 @@ class TensorVoting(Estimator):
     dimension_pw_ : ndarray of shape (n_rows,)
         The count of each row, whether or not its votes are clear.
     clear_share_ : float
-        The share of the points whose votes are clear. Under a fifth gets a warning, and
+        The fraction of the points whose votes are clear. Under a fifth gets a warning, and
         none an error.
     {attributes}
 

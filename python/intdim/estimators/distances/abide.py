@@ -15,7 +15,7 @@ from intdim.estimators.base import Estimator
 from intdim.estimators.distances.ratio_likelihood import fit_ratios
 from intdim.estimators.traits import Needs, Traits
 
-# The inner ball's share of the volume at which the estimate varies least.
+# The inner ball's fraction of the volume at which the estimate varies least.
 _BEST_FRACTION = 0.2032
 _LARGEST_RATIO = 0.975
 
@@ -25,9 +25,9 @@ class ABIDE(Estimator):
     """The binomial estimator, on the largest neighbourhoods in which the density is constant.
 
     Given d, a likelihood-ratio test finds k* for each point: the most neighbours over which the
-    density stays the same. Of the k* - 1 neighbours inside that radius, a share ``t^d`` should lie
-    within t times the radius, which gives a new d. The two steps alternate, from the likeliest d
-    of the first two neighbours.
+    density stays the same. Of the k* - 1 neighbours inside that radius, a fraction ``t^d`` should
+    lie within t times the radius, which gives a new d. The two steps alternate, from the likeliest
+    d of the first two neighbours.
 
     Parameters
     ----------
@@ -87,14 +87,14 @@ class ABIDE(Estimator):
             counts = _core.abide_counts(indices, distances, history[-1], threshold, ratio, context)
             sizes, inner = map(neighborhoods.of_used, counts)
             trials = int((sizes - 1).sum())
-            share = inner.sum() / trials
-            if not 0 < share < 1:
+            fraction = inner.sum() / trials
+            if not 0 < fraction < 1:
                 raise ValueError(
-                    f"ABIDE finds {share:.0%} of the neighbours in the inner balls, so it has no "
-                    "estimate: the rows are too few, or all about equally far apart"
+                    f"ABIDE finds {fraction:.0%} of the neighbours in the inner balls, so it has "
+                    "no estimate: the rows are too few, or all about equally far apart"
                 )
-            history.append(math.log(share) / math.log(ratio))
-        self.standard_error_ = math.sqrt((1 / share - 1) / trials) / -math.log(ratio)
+            history.append(math.log(fraction) / math.log(ratio))
+        self.standard_error_ = math.sqrt((1 / fraction - 1) / trials) / -math.log(ratio)
         self.history_ = np.array(history)
         self.neighborhood_sizes_ = sizes
         return history[-1]

@@ -29,7 +29,7 @@ class MADA(PointwiseEstimator):
 
     Notes
     -----
-    It assumes a constant density across a neighbourhood. It reads too high by a share of about
+    It assumes a constant density across a neighbourhood. It reads too high by a fraction of about
     2 / k in few dimensions, and too low from about 10.
     After the search it costs O(N).
 

@@ -20,7 +20,7 @@ class RatioFit(NamedTuple):
 
 
 def fit_ratios(distances: Floats, inner: int, outer: int) -> RatioFit:
-    """Fit the law of r(outer) / r(inner)."""
+    """Fit the distribution of r(outer) / r(inner)."""
     logs = np.log(distances[:, outer - 1] / distances[:, inner - 1])
     if not logs.any():
         raise ValueError(f"neighbours {inner} and {outer} are tied at every point")

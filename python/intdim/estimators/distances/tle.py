@@ -16,8 +16,8 @@ class TLE(PointwiseEstimator):
 
     The distance from neighbour q to neighbour v is adjusted to the factor by which the
     neighbourhood's ball must shrink towards q for its surface to reach v. Such factors follow the
-    same law as the radii over the largest. Each point gives ``-1 / mean(log(factor))``, over the
-    radii, all pairs, and all pairs with q reflected through the point.
+    same distribution as the radii over the largest. Each point gives ``-1 / mean(log(factor))``,
+    over the radii, all pairs, and all pairs with q reflected through the point.
 
     Parameters
     ----------

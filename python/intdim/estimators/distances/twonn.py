@@ -15,7 +15,7 @@ from intdim.estimators.traits import Needs, Sampling, Traits
 
 @dataclass(repr=False, eq=False)
 class TwoNN(Estimator):
-    """The slope of the law of the ratio between the two nearest distances.
+    """The slope of the distribution of the ratio between the two nearest distances.
 
     The ratio ``mu = r(2) / r(1)`` has the distribution ``F = 1 - mu^-d``. The estimate is the
     slope of the least-squares line through the origin and the points ``(log mu, -log(1 - F))``,
@@ -24,7 +24,7 @@ class TwoNN(Estimator):
     Parameters
     ----------
     discard_fraction : float, default=0.1
-        The share of the largest ratios that the line ignores. The very largest always is.
+        The fraction of the largest ratios that the line ignores. The very largest always is.
     {parameters}
 
     Attributes

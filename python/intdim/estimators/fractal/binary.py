@@ -18,7 +18,7 @@ _N_RADII = 50
 def normalized_dimension(
     neighborhoods: Neighborhoods, context: Context
 ) -> tuple[float, Floats, Floats]:
-    """The dimension, each number of differing columns, and the share of pairs within it."""
+    """The dimension, each number of differing columns, and the fraction of pairs within it."""
     points, point_of_row = neighborhoods.graph.points, neighborhoods.graph.point_of_row
     if not isinstance(points, np.ndarray):
         raise ValueError('correction="tatti" needs dense coordinates')

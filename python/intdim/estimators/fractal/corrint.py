@@ -25,9 +25,9 @@ _LARGEST_CUBE = 500
 class CorrInt(Estimator):
     """Grassberger and Procaccia's correlation dimension: the thesis's CD.
 
-    The correlation integral C(r) is the share of all pairs that are at most r apart. The estimate
-    is the least-squares slope of ``log C`` against ``log r``. The radii are the median distances
-    to neighbour k, for each k of a range.
+    The correlation integral C(r) is the fraction of all pairs that are at most r apart. The
+    estimate is the least-squares slope of ``log C`` against ``log r``. The radii are the median
+    distances to neighbour k, for each k of a range.
 
     Parameters
     ----------

@@ -96,7 +96,7 @@ class IncisingBalls(Estimator):
         weights = 1 / np.sqrt(in_shells + 1)
         design, counts = design * weights[:, None], in_shells * weights
         terms, least = nnls(design, counts)
-        # Tied or clustered distances scatter more than Poisson's law says.
+        # Tied or clustered distances scatter more than a Poisson distribution allows.
         dispersion = max(1, least**2 / max(1, len(counts) - int(np.count_nonzero(terms))))
         by_chance = dispersion * ndtri(self.significance) ** 2
         # One step at a time: a very high power can fit any excess in the last shell.

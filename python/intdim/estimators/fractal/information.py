@@ -16,9 +16,9 @@ from intdim.estimators.traits import Needs, Traits
 
 _STEP = 2 ** (-1 / 4)
 _FEWEST_POINTS_PER_BOX = 3
-#: The finest covering of the fit has about so many times the boxes of the coarsest.
+#: The finest covering of the fit has about this many times the boxes of the coarsest.
 _SPAN = 10
-#: Between clusters, a third of the fit has less than this share of the steepest third's slope.
+#: Between clusters, a third of the fit has less than this fraction of the steepest third's slope.
 _PLATEAU = 0.4
 # With fewer of either, the grid's own jumps would look like a plateau.
 _FEWEST_STEPS_IN_A_THIRD, _FEWEST_POINTS_TO_JUDGE = 3, 200
@@ -30,7 +30,7 @@ _MOST_STEPS = 200
 class InformationDimension(Estimator):
     """The information dimension: how the entropy of a grid of boxes grows as they shrink.
 
-    With p the share of the points in each box of side delta, the estimate is the least-squares
+    With p the fraction of the points in each box of side delta, the estimate is the least-squares
     slope of ``sum(p log p)`` against ``log(delta)``. Of several shifts of each grid, the one with
     the fewest occupied boxes counts.
 
@@ -49,12 +49,12 @@ class InformationDimension(Estimator):
     Attributes
     ----------
     sides_, entropies_ : ndarray
-        Each delta of the fit, as a share of the data's extent, and ``-sum(p log p)`` there.
+        Each delta of the fit, as a fraction of the data's extent, and ``-sum(p log p)`` there.
     {attributes}
 
     Notes
     -----
-    Every axis must be cut several times, so it needs well over 10^d points: with just so many, a
+    Every axis must be cut several times, so it needs well over 10^d points: with exactly 10^d, a
     cube reads half a dimension low. With fewer it is unreliable in either direction: on 2500
     points, from about 5 dimensions. Clusters of under a few hundred points each read too low,
     because single boxes hold them whole. From 200 points, it warns of clusters that are far enough

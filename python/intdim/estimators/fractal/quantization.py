@@ -44,7 +44,7 @@ class Quantization(Estimator):
     Attributes
     ----------
     sizes_, errors_ : ndarray
-        Each k, and its error as a share of the error with one centre.
+        Each k, and its error as a fraction of the error with one centre.
     {attributes}
 
     Notes

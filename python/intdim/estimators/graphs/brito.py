@@ -19,7 +19,7 @@ from intdim.estimators.base import Estimator, MaxDimension
 from intdim.estimators.cubes import cube_neighborhoods, dimensions_up_to
 from intdim.estimators.traits import Cost, Needs, Traits
 
-#: Once a cube's mean is so many deviations above the data, larger cubes have no weight.
+#: Once a cube's mean is this many deviations above the data, larger cubes have no weight.
 _DECISIVE = 5.0
 
 

@@ -13,7 +13,7 @@ from intdim.estimators.graphs.ordinal import OrdinalEstimator
 class ECap(OrdinalEstimator):
     """The dimension from the overlap of neighbourhoods, with no distances.
 
-    Let B(i) be vertex i and its k neighbours, and L(i) the least share of it that a neighbour's
+    Let B(i) be vertex i and its k neighbours, and L(i) the least fraction of it that a neighbour's
     B(j) also holds. Two unit balls whose centres are 1 apart share ``S(d) = I(3/4; (d + 1) / 2,
     1/2)`` of their volume, a regularised incomplete beta function. The estimate solves
     ``S(d) = mean(L)``.

@@ -18,7 +18,7 @@ from intdim.estimators.ranges import ranks_between
 from intdim.estimators.traits import Needs, Traits
 
 _N_SIZES = 10
-# With so few points gone, the spare neighbours of about one list in 10^6 run out.
+# With this fraction of the points gone, the spare neighbours of about one list in 10^6 run out.
 _MOST_DROPPED = 0.05
 # An edge that grows more slowly than this has not grown beyond rounding.
 _LEAST_GROWTH = 1e-9

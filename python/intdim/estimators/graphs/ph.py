@@ -32,7 +32,7 @@ class PH(Estimator):
     alpha : float, default=1.0
         The power of the lengths. It must be below the dimension.
     smallest_share : float, default=0.5
-        The smallest subsample, as a share of the largest, which is all the points.
+        The smallest subsample, as a fraction of the largest, which is all the points.
     n_sizes : int, default=20
         The number of evenly spaced sizes.
     n_repeats : int, default=5

@@ -26,7 +26,7 @@ _BLOCK_VALUES = 2**19
 
 @dataclass(frozen=True)
 class Family:
-    """A law whose log density is ``x * theta - log_partition(theta)``, up to a function of x."""
+    """Its log density is ``x * theta - log_partition(theta)``, up to a function of x."""
 
     #: What its values are, and a test for them.
     support: str

@@ -27,7 +27,7 @@ class FisherS(Estimator):
 
     The data is whitened on its major principal axes, and projected onto the unit sphere. Two
     points are inseparable at the margin a if their cosine exceeds a. On a uniform sphere in d
-    dimensions, the share of such pairs is about ``(1 - a^2)^((d - 1) / 2) / (a sqrt(2 pi d))``.
+    dimensions, the fraction of such pairs is about ``(1 - a^2)^((d - 1) / 2) / (a sqrt(2 pi d))``.
     That is solved for d at margins from 0.6 to 0.98. The estimate is taken at 0.9 times the
     largest margin that has an inseparable pair.
 
@@ -42,7 +42,7 @@ class FisherS(Estimator):
     Attributes
     ----------
     margins_, inseparable_shares_, dimensions_ : ndarray
-        The margins that have inseparable pairs, the share of those pairs, and the d of each.
+        The margins that have inseparable pairs, the fraction of those pairs, and the d of each.
     n_components_ : int
         The number of major axes.
     {attributes}

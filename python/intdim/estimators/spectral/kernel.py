@@ -34,7 +34,7 @@ class KernelPCA(RuleEstimator):
     Attributes
     ----------
     variances_ : ndarray
-        The eigenvalues, as shares of the largest.
+        The eigenvalues, as fractions of the largest.
     {attributes}
 
     Notes

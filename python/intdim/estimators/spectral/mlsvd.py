@@ -18,9 +18,10 @@ _FEWEST_CENTERS = 2
 # Larger balls have steadier spectra, so each scale takes only enough for about this many points.
 _POINTS_PER_SCALE = 2048
 _SCALES_PER_DOUBLING = 2
-# A gap is clear if the singular value below it is at most this share of the one above.
+# A gap is clear if the singular value below it is at most this fraction of the one above.
 _CLEAR_GAP = 2 / 3
-# Noise is at most this share of the signal, and its own least value at least this of its largest.
+# Noise is at most this fraction of the signal. It is level if its least singular value is at least
+# this fraction of its largest.
 _NOISE_GAP = 1 / 3
 
 

@@ -22,7 +22,7 @@ class PCA(RuleEstimator):
     Attributes
     ----------
     variances_ : ndarray
-        The variance along each principal axis, as a share of the largest.
+        The variance along each principal axis, as a fraction of the largest.
     {attributes}
 
     Notes

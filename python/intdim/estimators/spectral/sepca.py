@@ -26,10 +26,10 @@ _MARGIN = 1.25
 class SePCA(SubspaceEstimator):
     """Li and Tao's simple exponential family PCA, for real values, binary data or counts.
 
-    Each value follows the law of `family`, with the natural parameters ``W z + offset``. The
-    scores z have a standard normal prior, and column j of W a normal prior of precision a(j). W and
-    all z are set to their most probable values, and a(j) to ``M / |W(j)|^2``, in turn. That drives
-    unneeded columns to zero. The estimate is the number that remain.
+    Each value follows the distribution of `family`, with the natural parameters ``W z + offset``.
+    The scores z have a standard normal prior, and column j of W a normal prior of precision a(j). W
+    and all z are set to their most probable values, and a(j) to ``M / |W(j)|^2``, in turn. That
+    drives unneeded columns to zero. The estimate is the number that remain.
 
     Parameters
     ----------

@@ -28,8 +28,9 @@ class SPPCA(SubspaceEstimator):
     """Guan and Dy's sparse probabilistic PCA.
 
     The model is ``x = W z + mean + noise``, with a Laplace prior on each entry of W, written as a
-    normal law whose variance is exponential. Variational inference fits it, and the prior's scale
-    maximises the evidence. The estimate is the number of columns with the best evidence.
+    normal distribution whose variance is exponential. Variational inference fits it, and the
+    prior's scale maximises the evidence. The estimate is the number of columns with the best
+    evidence.
 
     Parameters
     ----------
@@ -100,7 +101,7 @@ class SPPCA(SubspaceEstimator):
 
 @dataclass(frozen=True)
 class _Posterior:
-    """An independent normal law for each entry of W, and the noise's variance."""
+    """An independent normal distribution for each entry of W, and the noise's variance."""
 
     means: Floats
     variances: Floats
@@ -151,7 +152,7 @@ class _Model:
         return posterior
 
     def bound(self, posterior: _Posterior) -> float:
-        """The bound on the log evidence, with the best laws of z and of the prior's variances."""
+        """The bound on the log evidence, at the best posteriors of z and the prior's variances."""
         (n_features, order), noise = posterior.means.shape, posterior.noise
         spread = posterior.products + noise * np.eye(order)
         overlaps = posterior.means.T @ self.axes * np.sqrt(self.variances)

@@ -15,7 +15,7 @@ from intdim.estimators.traits import Needs, Traits
 # With fewer, the approximations of the evidence reward components instead of charging for them.
 _FEWEST_OBSERVATIONS = 10
 _CLEAR_GAP = 1e4
-# An eigensolver cannot tell a smaller share of the largest variance from 0.
+# An eigensolver cannot tell a smaller fraction of the largest variance from 0.
 _RESOLUTION = 1e-15
 
 
@@ -26,7 +26,7 @@ class SubspaceEstimator(Estimator):
     Attributes
     ----------
     variances_ : ndarray
-        The variance along each principal axis, as a share of the largest.
+        The variance along each principal axis, as a fraction of the largest.
     noise_variance_ : float
         The noise's variance, as a fraction of the largest variance.
 
