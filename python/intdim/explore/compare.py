@@ -107,7 +107,8 @@ def compare(
     {X}
     estimators : names, estimator objects or None, default=None
         None means all of them at their default settings, except the slow ones, and beyond 50,000
-        points those that visit all pairs. Objects are copied, not fitted.
+        points those that visit all pairs. Objects are copied, not fitted, and their own `clean` is
+        ignored.
     {parameters}
 
     Examples

@@ -64,7 +64,8 @@ class KNNG(Estimator):
     dimensions_ : ndarray of shape (n_runs, len(ranks_))
         The estimate of each run at each k.
     dimension_pw_ : ndarray of shape (n_rows,)
-        Each row's estimate, averaged over k, unless the variant is ``"global"``.
+        Each row's estimate, averaged over k, unless the variant is ``"global"``. An outlier's
+        comes from the edges of its neighbours alone.
     {attributes}
 
     Notes
