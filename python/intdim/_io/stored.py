@@ -211,7 +211,7 @@ def open_rows(
         ``.npy``, HDF5 (``.h5``, ``.hdf5``), ``.zarr`` or ``.parquet``. A folder that is no Zarr
         store stands for the files of those kinds in it, in order of their names, with 2 before 10.
         An array of more than two axes has each sample flattened.
-    key : str, optional
+    key : str or None, default=None
         The HDF5 or Zarr array, or the Parquet column, if the file holds other numbers too.
 
     Examples
@@ -239,7 +239,7 @@ def is_folder(path: Path) -> bool:
 def _shards_in(folder: Path) -> list[Path]:
     def in_numeric_order(path: Path) -> list[str | int]:
         parts = re.split(r"([0-9]+)", path.name)
-        return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+        return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
     entries = [path for path in folder.iterdir() if not path.name.startswith(".")]
     # Skipping these would silently answer for a part of the data.

@@ -15,7 +15,7 @@ from intdim.estimators.base import Estimator
 from intdim.estimators.distances.ratio_likelihood import fit_ratios
 from intdim.estimators.traits import Needs, Traits
 
-# The inner ball's share of the volume at which the estimate varies least.
+# The inner ball's fraction of the volume at which the estimate varies least.
 _BEST_FRACTION = 0.2032
 _LARGEST_RATIO = 0.975
 
@@ -25,25 +25,22 @@ class ABIDE(Estimator):
     """The binomial estimator, on the largest neighbourhoods in which the density is constant.
 
     Given d, a likelihood-ratio test finds k* for each point: the most neighbours over which the
-    density stays the same. Of the k* - 1 neighbours inside that radius, a share ``t^d`` should lie
-    within t times the radius, which gives a new d. The two steps alternate, from the likeliest d
-    of the first two neighbours.
+    density stays the same. Of the k* - 1 neighbours inside that radius, a fraction ``t^d`` should
+    lie within t times the radius, which gives a new d. The two steps alternate, from the likeliest
+    d of the first two neighbours.
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=99
         The largest k*.
-    significance : float
+    significance : float, default=1e-06
         The level of the test. A larger one gives smaller neighbourhoods.
-    n_iter : int
+    n_iter : int, default=5
         The number of rounds.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     standard_error_ : float
         From the Fisher information. It takes the points as independent, so it is too small where
         neighbourhoods overlap. It does not cover bias.
@@ -51,8 +48,7 @@ class ABIDE(Estimator):
         The starting value, and the estimate after each round.
     neighborhood_sizes_ : ndarray
         k* for each point that was used.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----
@@ -63,7 +59,8 @@ class ABIDE(Estimator):
     ----------
     A. Di Noia, I. Macocco, A. Glielmo, A. Laio and A. Mira, *Beyond the noise: intrinsic dimension
     estimation with optimal neighbourhood identification*, 2024, as DADApy 0.3.4 defines it. The
-    defaults are DADApy's.
+    defaults are DADApy's. DADApy starts from the slope of TwoNN's line, where this starts from the
+    likeliest d.
 
     Examples
     --------
@@ -90,14 +87,14 @@ class ABIDE(Estimator):
             counts = _core.abide_counts(indices, distances, history[-1], threshold, ratio, context)
             sizes, inner = map(neighborhoods.of_used, counts)
             trials = int((sizes - 1).sum())
-            share = inner.sum() / trials
-            if not 0 < share < 1:
+            fraction = inner.sum() / trials
+            if not 0 < fraction < 1:
                 raise ValueError(
-                    f"ABIDE finds {share:.0%} of the neighbours in the inner balls, so it has no "
-                    "estimate: the rows are too few, or all about equally far apart"
+                    f"ABIDE finds {fraction:.0%} of the neighbours in the inner balls, so it has "
+                    "no estimate: the rows are too few, or all about equally far apart"
                 )
-            history.append(math.log(share) / math.log(ratio))
-        self.standard_error_ = math.sqrt((1 / share - 1) / trials) / -math.log(ratio)
+            history.append(math.log(fraction) / math.log(ratio))
+        self.standard_error_ = math.sqrt((1 / fraction - 1) / trials) / -math.log(ratio)
         self.history_ = np.array(history)
         self.neighborhood_sizes_ = sizes
         return history[-1]

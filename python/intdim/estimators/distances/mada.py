@@ -19,19 +19,17 @@ class MADA(PointwiseEstimator):
 
     Parameters
     ----------
-    n_neighbors : int
-        k.
-    average, metric, period, theiler, method, n_queries, n_jobs
-        See `PointwiseEstimator` and `Estimator`.
+    n_neighbors : int, default=20
+        k, the number of neighbours of each point.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, dimension_pw_, n_duplicates_, n_outliers_
-        See `PointwiseEstimator` and `Estimator`.
+    {attributes}
 
     Notes
     -----
-    It assumes a constant density across a neighbourhood. It reads too high by a share of about
+    It assumes a constant density across a neighbourhood. It reads too high by a fraction of about
     2 / k in few dimensions, and too low from about 10.
     After the search it costs O(N).
 

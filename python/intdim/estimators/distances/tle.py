@@ -16,20 +16,18 @@ class TLE(PointwiseEstimator):
 
     The distance from neighbour q to neighbour v is adjusted to the factor by which the
     neighbourhood's ball must shrink towards q for its surface to reach v. Such factors follow the
-    same law as the radii over the largest. Each point gives ``-1 / mean(log(factor))``, over the
-    radii, all pairs, and all pairs with q reflected through the point.
+    same distribution as the radii over the largest. Each point gives ``-1 / mean(log(factor))``,
+    over the radii, all pairs, and all pairs with q reflected through the point.
 
     Parameters
     ----------
-    n_neighbors : int
-        k.
-    average, metric, period, theiler, method, n_queries, n_jobs
-        See `PointwiseEstimator` and `Estimator`.
+    n_neighbors : int, default=20
+        k, the number of neighbours of each point.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, dimension_pw_, n_duplicates_, n_outliers_
-        See `PointwiseEstimator` and `Estimator`.
+    {attributes}
 
     Notes
     -----

@@ -18,9 +18,10 @@ _FEWEST_CENTERS = 2
 # Larger balls have steadier spectra, so each scale takes only enough for about this many points.
 _POINTS_PER_SCALE = 2048
 _SCALES_PER_DOUBLING = 2
-# A gap is clear if the singular value below it is at most this share of the one above.
+# A gap is clear if the singular value below it is at most this fraction of the one above.
 _CLEAR_GAP = 2 / 3
-# Noise is at most this share of the signal, and its own least value at least this of its largest.
+# Noise is at most this fraction of the signal. It is level if its least singular value is at least
+# this fraction of its largest.
 _NOISE_GAP = 1 / 3
 
 
@@ -36,27 +37,23 @@ class MLSVD(Estimator):
 
     Parameters
     ----------
-    n_neighbors : int
+    n_neighbors : int, default=15
         The neighbours in the smallest ball.
-    max_neighbors : int
-        The neighbours in the largest, if there are so many. It must be well above d.
-    random_state : int, Generator or None
+    max_neighbors : int, default=500
+        The neighbours in the largest, if there are that many. It must be well above d.
+    random_state : int, Generator or None, default=0
         The seed of the centres.
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
     radii_ : ndarray
         The mean radius of the balls at each scale.
     singular_values_ : list of ndarray
         The mean standard deviations along the principal axes, at each scale.
     votes_ : ndarray
         The position of each scale's gap, or 0 if it has no clear one.
-    n_outliers_ : int
-        The number of far points that were left out.
+    {attributes}
 
     Notes
     -----

@@ -28,37 +28,37 @@ class SPPCA(SubspaceEstimator):
     """Guan and Dy's sparse probabilistic PCA.
 
     The model is ``x = W z + mean + noise``, with a Laplace prior on each entry of W, written as a
-    normal law whose variance is exponential. Variational inference fits it, and the prior's scale
-    maximises the evidence. The estimate is the number of columns with the best evidence.
+    normal distribution whose variance is exponential. Variational inference fits it, and the
+    prior's scale maximises the evidence. The estimate is the number of columns with the best
+    evidence.
 
     Parameters
     ----------
-    metric, period, theiler, method, n_queries, n_jobs
-        See `Estimator`.
+    {parameters}
 
     Attributes
     ----------
-    dimension_, n_duplicates_
-        See `Estimator`.
-    variances_, noise_variance_, n_outliers_
-        See `SubspaceEstimator`. The noise comes out high by a share of about d D / (N (D - d)).
     loadings_ : ndarray of shape (n_varying_features, n_components)
         The posterior mean of W, in the unit of the first principal axis's standard deviation. It
         has no columns if there is no noise, or if no direction stands out.
     evidence_ : float
         The variational lower bound on the log evidence, in the same unit. It is infinite if there
         is no noise.
+    {noise_variance_}
+        It comes out high by a fraction of about d D / (N (D - d)).
+    {attributes}
 
     Notes
     -----
-    It has the limits of `SubspaceEstimator`. It depends on the axes, as sparsity does. One scale
-    serves all of W, so beside strong components it misses weak ones that `BPCA` finds. After the
-    principal axes, each of some hundred sweeps costs O(D d min(N, D)). It refuses data in which
-    `PPCA` finds over 128 components. It warns of a tenfold gap that it misses for lack of rows: it
-    needs about four for each component.
+    {Notes}
 
-    A Laplace prior makes needless columns small, but not zero. Where a threshold could tell them,
-    this compares the bounds of models with more and fewer columns, so that units do not matter.
+    It depends on the axes, as sparsity does. One scale serves all of W, so beside strong components
+    it misses weak ones that `BPCA` finds. After the principal axes, each of some hundred sweeps
+    costs O(D d min(N, D)). It refuses data in which `PPCA` finds over 128 components. It needs
+    about four rows for each component, and warns of a tenfold gap that it misses for lack of rows.
+
+    A Laplace prior makes needless columns small, but not zero. A threshold on their size would
+    depend on the units, so this compares the bounds of models with more and fewer columns.
     The paper's two other priors are left out.
 
     References
@@ -101,7 +101,7 @@ class SPPCA(SubspaceEstimator):
 
 @dataclass(frozen=True)
 class _Posterior:
-    """An independent normal law for each entry of W, and the noise's variance."""
+    """An independent normal distribution for each entry of W, and the noise's variance."""
 
     means: Floats
     variances: Floats
@@ -152,7 +152,7 @@ class _Model:
         return posterior
 
     def bound(self, posterior: _Posterior) -> float:
-        """The bound on the log evidence, with the best laws of z and of the prior's variances."""
+        """The bound on the log evidence, at the best posteriors of z and the prior's variances."""
         (n_features, order), noise = posterior.means.shape, posterior.noise
         spread = posterior.products + noise * np.eye(order)
         overlaps = posterior.means.T @ self.axes * np.sqrt(self.variances)
