@@ -75,6 +75,8 @@ impl Backend for InPython {
             for i in 0..queries.len() {
                 let mut members = proposals[i * width..][..width].to_vec();
                 members.retain(|&member| member != NeighborLists::NO_ROW);
+                members.sort_unstable();
+                members.dedup();
                 ensure!(
                     members.len() >= n_nearest && members.iter().all(|&j| j < task.rows.len()),
                     "the back end must propose {n_nearest} of its {} rows to each query",

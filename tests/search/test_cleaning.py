@@ -222,13 +222,14 @@ def test_real_sets_without_near_duplicates_lose_no_row(real_data, name):
     assert lost(real_data(name)) == 0
 
 
-@pytest.mark.parametrize("per_date", [2, 7, 12])
+@pytest.mark.parametrize("per_date", [1, 2, 7, 12, 18])
 @pytest.mark.parametrize("n_queries", [None, 1000])
 def test_rows_that_share_a_date_are_distinct(per_date, n_queries):
     rng = np.random.default_rng(0)
     X = np.c_[1.7e9 + 86400 * rng.integers(2500 // per_date, size=2500), rng.normal(size=(2500, 4))]
-    with pytest.warns(DataWarning, match="column of large values"):
+    with pytest.warns(DataWarning) as caught:
         fit = MLE(n_queries=n_queries).fit(X)
+    assert "column of large values" in str(caught[0].message)
     assert (fit.n_duplicates_, fit.n_near_duplicates_) == (0, 0)
     result = estimate(X, n_queries=n_queries)
     assert result.dimension == 5
@@ -281,10 +282,9 @@ def test_a_sample_merges_near_duplicates_beside_a_dense_part():
     "score",
     [
         *(lambda X, cls=cls: cls().fit(X).dimension_pw_ for cls in (MLE, intdim.MOM, intdim.MADA)),
-        lambda X: intdim.KNNG(variant="local").fit(X).dimension_pw_,
         intdim.local_dimension,
     ],
-    ids=["MLE", "MOM", "MADA", "KNNG", "local_dimension"],
+    ids=["MLE", "MOM", "MADA", "local_dimension"],
 )
 def test_an_outlier_scores_no_lower_as_it_moves_out(score):
     rng = np.random.default_rng(0)
@@ -296,6 +296,14 @@ def test_an_outlier_scores_no_lower_as_it_moves_out(score):
         own.append(values[-1])
     assert np.isfinite(own).all()
     assert (np.diff(own) > 0).all()
+
+
+@pytest.mark.parametrize("distance", [100, 1e6, 1e30])
+def test_an_outlier_s_patch_has_its_own_edges(distance, base):
+    values = (
+        intdim.KNNG(variant="local").fit(np.vstack([base, np.full(30, distance)])).dimension_pw_
+    )
+    assert values[:-1].max() < values[-1] < np.inf
 
 
 def test_outliers_beside_near_duplicates(base):

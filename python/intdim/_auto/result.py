@@ -35,6 +35,8 @@ class Estimate:
         The number of rows that were sampled as queries, if any were. `status`, `representative`
         and `n_outliers` then cover those rows alone, and the other counts are estimates for all
         of X.
+    query_rows : ndarray or None
+        Those rows.
     """
 
     dimension: float
@@ -50,6 +52,7 @@ class Estimate:
     n_queries: int | None
     status: NDArray[np.object_]
     representative: Indices
+    query_rows: Indices | None
 
     def __repr__(self) -> str:
         return "\n  ".join(self._lines())

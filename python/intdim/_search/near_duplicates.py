@@ -10,7 +10,7 @@ later steps of the same list can judge without knowing d.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammainc
@@ -62,10 +62,14 @@ class _Groups(NamedTuple):
 
     points: Indices
     n_others: Indices
+    #: The probability of the gap around the group, and that of such a gap around a pair.
     probabilities: Floats
+    as_pair: Floats
+    #: The mean step beyond the group.
+    steps: Floats
 
-    def select(self, which: Mask | slice) -> "_Groups":
-        return _Groups(self.points[which], self.n_others[which], self.probabilities[which])
+    def select(self, which: Any) -> "_Groups":
+        return _Groups(*(np.asarray(column[which]) for column in self))
 
 
 def merge_near_duplicates(
@@ -89,27 +93,29 @@ def _radii(sure: _Groups, distances: Floats) -> Floats:
     n_lists, radii = len(distances), np.zeros(len(distances))
     widths = distances[sure.points, sure.n_others - 1]
     jitter = np.quantile(widths, 0.9)
-    n_certain = np.count_nonzero(n_lists * sure.probabilities < _FALSE_ALARM)
+    # A row beside a group makes a larger group by chance, so certainty takes more than size.
+    is_certain = n_lists * sure.as_pair < _FALSE_ALARM
     # Groups nearby distort a list's own steps, so the usual step serves unless they are far longer.
-    own = _outer_step(distances)
-    is_thin = own > _THIN * own.mean()
-    step = np.where(is_thin, own, own[~is_thin].mean())
+    own, usual = _outer_step(distances), sure.steps.mean()
+    is_thin = own > _THIN * usual
+    # Where whole lists lie within the jitter, it cannot be told from the data.
+    is_open = distances[:, -1] > _REACH * jitter
 
-    n_close, n_near = (np.sum(distances[~is_thin, 0] <= r) for r in (jitter, _REACH * jitter))
+    nearest = distances[is_open & ~is_thin, 0]
+    n_close, n_near = np.sum(nearest <= jitter), np.sum(nearest <= _REACH * jitter)
     # On a fractal, or between small clusters, close rows come at every distance.
-    is_continuum = n_close > _MOST_CLOSE_PER_SURE * len(widths) or (
-        not n_certain and n_near > _REACH * n_close
-    )
-    if is_continuum:
-        n_merged = max(n_certain, int(_DOUBTFUL_FRACTION * n_lists / 2))
+    is_set_apart = is_certain.any() or n_near <= _REACH * n_close
+    if n_close > _MOST_CLOSE_PER_SURE * len(widths) or not is_set_apart:
+        is_certain[: int(_DOUBTFUL_FRACTION * n_lists / 2)] = True
     else:
         strays = min(_MOST_STRAYS, len(widths) / n_lists) / distances.shape[1]
-        radii = np.minimum(
-            distances[:, -1] * np.minimum(strays**step, _WIDEST_RADIUS), _REACH * jitter
-        )
-        widths[n_certain:] = np.minimum(widths[n_certain:], _REACH * jitter)
-        n_merged = len(widths)
-    np.maximum.at(radii, sure.points[:n_merged], widths[:n_merged])
+        fractions = np.minimum(strays ** np.where(is_thin, own, usual), _WIDEST_RADIUS)
+        limits = distances[:, -1] * fractions
+        # A thin part has many close rows of its own, unless the jitter is far smaller still.
+        radii = np.where(is_open & (~is_thin | (limits > _REACH * jitter)), limits, 0)
+        radii[sure.points] = np.maximum(radii[sure.points], widths)
+        radii = np.minimum(radii, _REACH * jitter)
+    np.maximum.at(radii, sure.points[is_certain], widths[is_certain])
     return radii
 
 
@@ -120,18 +126,27 @@ def _steps(distances: Floats) -> Floats:
 
 
 def _outer_step(distances: Floats) -> Floats:
-    """Each list's estimate of 1 / d, from the half that its own near-duplicates rarely reach."""
-    return np.asarray(_steps(distances)[:, distances.shape[1] // 2 - 1 :].mean(axis=1))
+    """Each list's estimate of 1 / d, which its own near-duplicates cannot move.
+
+    The longest step of its outer half counts as the second longest. That takes one step's worth
+    from the sum, and adds no bias.
+    """
+    steps = np.sort(_steps(distances)[:, distances.shape[1] // 2 - 1 :], axis=1)
+    if steps.shape[1] == 1:
+        return steps[:, 0]
+    return np.asarray((steps[:, :-1].sum(axis=1) + steps[:, -2]) / (steps.shape[1] - 1))
 
 
 def _find_groups(neighborhoods: Neighborhoods, context: Context) -> _Groups:
     distances, k = neighborhoods.distances, neighborhoods.n_neighbors
     sample = distances[:: 1 + len(distances) // _MOST_POOLED_LISTS]
     own = _outer_step(sample)
+    # Else the lists within one large group would outweigh all others.
+    own = np.minimum(own, _THIN * np.median(own))
     usual = max(float(own.mean()), TIE)
     # Lists that differ by more than their own noise lie in parts of different dimension. The other
     # lists then count for fewer steps: the shape of a gamma prior on d, by its moments.
-    spread = float(own.var()) / usual**2 - 1 / (k - k // 2)
+    spread = float(own.var()) / usual**2 - 1 / max(1, k - k // 2 - 1)
     n_pooled = min(1 / max(spread, 1 / _MOST_POOLED_STEPS), len(distances) / 4)
     isolation = _ISOLATION_AMONG_TIES if has_many_ties(sample[:, -2:]) else _ISOLATION
 
@@ -143,14 +158,14 @@ def _find_groups(neighborhoods: Neighborhoods, context: Context) -> _Groups:
     steps, ranks = _steps(distances[points]), np.arange(1, k)
     later = steps[:, ::-1].cumsum(axis=1)[:, ::-1] - steps
     total = np.maximum(later, usual / 2 * (k - 1 - ranks)) + n_pooled * usual
-    as_group, as_pair = (
-        (1 + gap / total) ** -(k - 1 - ranks + n_pooled) for gap in (steps, steps / ranks)
-    )
+    count = k - 1 - ranks + n_pooled
+    as_group, as_pair = (1 + steps / total) ** -count, (1 + steps / ranks / total) ** -count
     as_group[~has_gap[points] | (as_pair > _GAP_PROBABILITY)] = np.inf
 
-    probabilities = as_group.min(axis=1)
-    order = np.argsort(probabilities, kind="stable")[: np.isfinite(probabilities).sum()]
-    groups = _Groups(points[order], 1 + as_group.argmin(axis=1)[order], probabilities[order])
+    best = np.arange(len(points)), as_group.argmin(axis=1)
+    groups = _Groups(points, 1 + best[1], as_group[best], as_pair[best], (total / count)[best])
+    order = np.argsort(groups.probabilities, kind="stable")
+    groups = groups.select(order[: np.isfinite(groups.probabilities).sum()])
     return groups.select(_are_closed(groups, isolation, neighborhoods, context))
 
 
@@ -186,7 +201,7 @@ def _differ_in_small_columns(groups: _Groups, neighborhoods: Neighborhoods) -> b
     metric = neighborhoods.metric
     if not neighborhoods.has_points or metric.is_precomputed or metric.is_discrete:
         return False
-    points, n_others, _ = groups.select(np.s_[:: 1 + len(groups.points) // _MOST_COMPARED_GROUPS])
+    points, n_others, *_ = groups.select(np.s_[:: 1 + len(groups.points) // _MOST_COMPARED_GROUPS])
     triples = np.r_[
         points, neighborhoods.indices[points, n_others - 1], neighborhoods.indices[points, n_others]
     ]

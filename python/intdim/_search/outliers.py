@@ -35,7 +35,7 @@ def may_have_outliers(neighborhoods: Neighborhoods) -> bool:
 def few_far_rows(radii: Floats, rank: int) -> Mask:
     """The rows of far more than the usual radius, unless they are many enough to be a part."""
     is_far = radii > SWAMPED * np.median(radii)
-    return np.asarray(is_far & (not _is_part(np.count_nonzero(is_far), rank, len(radii))))
+    return np.asarray(is_far & (not _is_part(int(is_far.sum()), rank, len(radii))))
 
 
 def _is_part(size: int, rank: int, n_lists: int) -> bool:
@@ -48,6 +48,7 @@ def separate_far_rows(neighborhoods: Neighborhoods, rank: int, context: Context)
     radii = judged.distances[:, -1]
     # A near neighbour can be an outlier too, so the last one shows the surroundings.
     is_swamped = radii > SWAMPED * outer_radii(judged, context)
+    is_swamped &= judged.lengths >= rank
     if not is_swamped.any():
         return neighborhoods
 

@@ -108,6 +108,12 @@ def _add_geometry(command: argparse.ArgumentParser) -> None:
     add("--embed", type=int, metavar="M", help="make each row of M lags of the series")
     add("--delay", type=int, metavar="T", help="the steps between lags (default: 1)")
     add(
+        "--clean",
+        choices=("auto", "duplicates"),
+        default="auto",
+        help="duplicates: keep near-duplicates and outliers (default: auto)",
+    )
+    add(
         "--theiler",
         type=int,
         metavar="W",

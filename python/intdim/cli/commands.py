@@ -68,6 +68,7 @@ def _on_file(options: Namespace) -> Outcome:
         "metric": options.metric,
         "period": options.period,
         "theiler": theiler or 0,
+        "clean": options.clean,
         "n_jobs": options.jobs,
     }
     outcome = _COMMANDS[options.command](replace(data, X=X), search, options)
@@ -148,6 +149,9 @@ def _estimate(data: Data, search: dict[str, Any], options: Namespace) -> Outcome
         "interval": result.interval,
         "notes": result.notes,
         "n_queries": result.n_queries,
+        "n_duplicates": result.n_duplicates,
+        "n_near_duplicates": result.n_near_duplicates,
+        "n_outliers": result.n_outliers,
     }
     return Outcome(str(result), fields, lambda ax: intdim.plot.estimate(result, ax=ax))
 

@@ -19,7 +19,7 @@ from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
 from intdim._types import Indices
 from intdim.estimators.base import Estimator, UnsuitedError, all_estimators
-from intdim.estimators.traits import Cost
+from intdim.estimators.traits import Cost, Supply
 
 # Beyond this many points, a method that visits all pairs runs only if it is asked for.
 _MOST_POINTS_FOR_ALL_PAIRS = 50_000
@@ -107,8 +107,7 @@ def compare(
     {X}
     estimators : names, estimator objects or None, default=None
         None means all of them at their default settings, except the slow ones, and beyond 50,000
-        points those that visit all pairs. Objects are copied, not fitted, and their own `clean` is
-        ignored.
+        points those that visit all pairs. Objects are copied, not fitted.
     {parameters}
 
     Examples
@@ -123,6 +122,8 @@ def compare(
     chosen = [
         _as_estimator(item) for item in (all_estimators() if estimators is None else estimators)
     ]
+    if any(estimator.clean not in ("auto", clean) for estimator in chosen):
+        raise ValueError("all estimators get the same rows: pass clean to compare, not to them")
     if not chosen:
         raise ValueError("estimators is empty")
     wanted = max(estimator.required_neighbors() for estimator in chosen)
@@ -152,6 +153,8 @@ def _run(
 ) -> Entry:
     graph = cleaned.graph
     name = " ".join(repr(estimator).split()).removesuffix("()")
+    if objection := estimator.traits.objection(Supply.of(graph)):
+        return Entry(name, None, 0.0, f"{name} {objection}")
     if estimator.traits.cost is Cost.MANY_SEARCHES and not is_named:
         return Entry(name, None, 0.0, "it is slow: name it to run it")
     has_many_pairs = (

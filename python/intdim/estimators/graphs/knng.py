@@ -10,6 +10,7 @@ from intdim import _core
 from intdim._context import Context
 from intdim._parameters import Given, as_seed, boolean, integer, number, one_of, optional
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.ties import LEAST_GROWTH
 from intdim._threads import linear_algebra
 from intdim._types import Floats, Indices, Seed
 from intdim.estimators.base import Estimator
@@ -64,8 +65,7 @@ class KNNG(Estimator):
     dimensions_ : ndarray of shape (n_runs, len(ranks_))
         The estimate of each run at each k.
     dimension_pw_ : ndarray of shape (n_rows,)
-        Each row's estimate, averaged over k, unless the variant is ``"global"``. An outlier's
-        comes from the edges of its neighbours alone.
+        Each row's estimate, averaged over k, unless the variant is ``"global"``.
     {attributes}
 
     Notes
@@ -129,13 +129,18 @@ class KNNG(Estimator):
     def _local_growths(self, ranks: Indices, neighborhoods: Neighborhoods) -> Floats:
         """1 - a for each point and k. Without one of its k edges, a list gains edge k + 1."""
         everyone = neighborhoods.unfiltered()
-        used = np.where(neighborhoods.is_used[:, None], everyone.distances, 0)
-        weights = (used / neighborhoods.distances.max()) ** self.gamma
+        ratios = everyone.distances / neighborhoods.distances.max()
+        weights = np.minimum(ratios, 1 / LEAST_GROWTH) ** self.gamma
         lengths = weights.cumsum(axis=1)[:, ranks - 1]
         gains = ranks * weights[:, ranks] - lengths
-        patches = [everyone.used, *everyone.indices.T[: self.n_neighbors]]
-        gain, length = (sum(values[points] for points in patches) for values in (gains, lengths))
-        return np.asarray(gain / length)
+
+        def over_patch(values: Floats) -> Floats:
+            """An outlier's edges count for itself alone."""
+            counted = values * neighborhoods.is_used[:, None]
+            return sum((counted[each] for each in everyone.indices.T[: self.n_neighbors]), values)
+
+        growths = over_patch(gains) / over_patch(lengths)
+        return np.where(neighborhoods.is_used[:, None], growths, np.maximum(growths, _LEAST_GROWTH))
 
     def _weigh_by_depth(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
         rng = np.random.default_rng(as_seed(self.random_state))
