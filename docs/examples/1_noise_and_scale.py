@@ -40,12 +40,14 @@ intdim.plot.divergence(intdim.FastDANCo().fit(X), ax=axes[2])
 plt.show()
 
 # %%
-# Data can also differ from place to place. Here a line joins a disc to a solid ball.
+# Data can also differ from place to place. Here a line joins a disc to a solid ball, and all three
+# are rotated into ten features.
 
 disc = intdim.datasets.make("ball", 1500, dimension=2, n_features=2).X[:, :2]
 ball = intdim.datasets.make("ball", 1500, dimension=3, n_features=3).X
 line = np.outer(rng.uniform(1, 3, 300), [1, 0, 0])
 parts = np.vstack([np.pad(disc, [(0, 0), (0, 1)]), line, ball + np.array([4, 0, 0])])
+rotation = np.linalg.qr(rng.normal(size=(10, 3)))[0].T
 _, ax = plt.subplots(figsize=(7.5, 2.6), layout="constrained")
-intdim.plot.local_dimension(parts[:, :2], intdim.local_dimension(parts), ax=ax)
+intdim.plot.local_dimension(parts[:, :2], intdim.local_dimension(parts @ rotation), ax=ax)
 plt.show()

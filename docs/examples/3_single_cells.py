@@ -19,9 +19,9 @@ def simulate(n_programmes: int) -> np.ndarray:
     """Poisson counts of one cell type, at a depth that varies from cell to cell."""
     states = rng.uniform(-1, 1, (n_cells, n_programmes))
     loadings = rng.normal(0, 0.6, (n_programmes, n_genes))
-    shares = np.exp(rng.normal(0, 0.5, n_genes) + states @ loadings)
+    weights = np.exp(rng.normal(0, 0.5, n_genes) + states @ loadings)
     depths = rng.lognormal(np.log(10_000), 0.3, (n_cells, 1))
-    return rng.poisson(depths * shares / shares.sum(axis=1, keepdims=True))
+    return rng.poisson(depths * weights / weights.sum(axis=1, keepdims=True))
 
 
 counts = np.vstack([simulate(1), simulate(3)])
