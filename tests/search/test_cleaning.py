@@ -311,3 +311,22 @@ def test_outliers_beside_near_duplicates(base):
     damaged[:, 0] = -9999
     status = MLE().fit(np.vstack([base, damaged, base[:2] + jitter])).status_
     assert status[400:].tolist() == ["outlier"] * 3 + ["near_duplicate"] * 2
+
+
+@pytest.mark.parametrize("n_far", [50, 100, 400])
+@pytest.mark.parametrize("n_queries", [None, 2000])
+def test_far_rows_that_each_have_their_own_direction_are_outliers(n_far, n_queries):
+    cube = np.pad(np.random.default_rng(0).random((8000, 3)), [(0, 0), (0, n_far)])
+    X = np.vstack([cube, cube[:n_far] + 20 * np.eye(n_far, 3 + n_far, 3)])
+    fit = MLE(n_queries=n_queries).fit(X)
+    assert fit.dimension_ == pytest.approx(MLE().fit(cube).dimension_, rel=0.03)
+    assert fit.n_outliers_ == pytest.approx(n_far, abs=3 * np.sqrt(4 * n_far) if n_queries else 0)
+
+
+@pytest.mark.parametrize("n_far", [10, 25, 38])
+def test_scattered_rows_are_outliers_up_to_a_fiftieth_of_all(n_far):
+    rng = np.random.default_rng(0)
+    X = np.vstack(
+        [np.pad(rng.normal(size=(2000, 5)), [(0, 0), (0, 45)]), 9 * rng.normal(size=(n_far, 50))]
+    )
+    assert np.flatnonzero(MLE().fit(X).status_ == "outlier").tolist() == [*range(2000, len(X))]

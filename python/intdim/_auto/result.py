@@ -32,9 +32,8 @@ class Estimate:
     {interval, notes, scale, curve, basis}
     {n_points, n_duplicates, n_near_duplicates, n_outliers, status, representative}
     n_queries : int or None
-        The number of rows that were sampled as queries, if any were. `status`, `representative`
-        and `n_outliers` then cover those rows alone, and the other counts are estimates for all
-        of X.
+        The number of rows that were sampled as queries, if any were. `status` and `representative`
+        then cover those rows alone, and the counts are estimates for all of X.
     query_rows : ndarray or None
         Those rows.
     """

@@ -19,7 +19,7 @@ from intdim._context import Context
 from intdim._data.arrays import is_sparse
 from intdim._search.lists import lists_of, merged
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.outliers import few_far_rows
+from intdim._search.outliers import SWAMPED, few_far_rows
 from intdim._search.ties import TIE, has_many_ties
 from intdim._types import Floats, Indices, Mask
 
@@ -45,6 +45,8 @@ _WIDEST_RADIUS = 0.5
 _THIN = 3.0
 #: More rows than this within the jitter, for each sure one, are no separate population.
 _MOST_CLOSE_PER_SURE = 3
+#: That of half a dimension.
+_LONGEST_STEP = 2.0
 #: Where near-duplicates do not stand apart from other close rows, only so many rows are merged.
 _DOUBTFUL_FRACTION = 0.01
 #: Such as a date and an identifier, or the two coordinates of a place.
@@ -98,8 +100,8 @@ def _radii(sure: _Groups, distances: Floats) -> Floats:
     # Groups nearby distort a list's own steps, so the usual step serves unless they are far longer.
     own, usual = _outer_step(distances), sure.steps.mean()
     is_thin = own > _THIN * usual
-    # Where whole lists lie within the jitter, it cannot be told from the data.
-    is_open = distances[:, -1] > _REACH * jitter
+    # The sure groups say nothing of a part that is far denser than where they lie.
+    is_open = distances[:, -1] > np.quantile(distances[sure.points, -1], 0.1) / SWAMPED
 
     nearest = distances[is_open & ~is_thin, 0]
     n_close, n_near = np.sum(nearest <= jitter), np.sum(nearest <= _REACH * jitter)
@@ -126,32 +128,25 @@ def _steps(distances: Floats) -> Floats:
 
 
 def _outer_step(distances: Floats) -> Floats:
-    """Each list's estimate of 1 / d, which its own near-duplicates cannot move.
-
-    The longest step of its outer half counts as the second longest. That takes one step's worth
-    from the sum, and adds no bias.
-    """
-    steps = np.sort(_steps(distances)[:, distances.shape[1] // 2 - 1 :], axis=1)
-    if steps.shape[1] == 1:
-        return steps[:, 0]
-    return np.asarray((steps[:, :-1].sum(axis=1) + steps[:, -2]) / (steps.shape[1] - 1))
+    """Each list's estimate of 1 / d, from the half that its own near-duplicates rarely reach."""
+    return np.asarray(_steps(distances)[:, distances.shape[1] // 2 - 1 :].mean(axis=1))
 
 
 def _find_groups(neighborhoods: Neighborhoods, context: Context) -> _Groups:
     distances, k = neighborhoods.distances, neighborhoods.n_neighbors
     sample = distances[:: 1 + len(distances) // _MOST_POOLED_LISTS]
     own = _outer_step(sample)
-    # Else the lists within one large group would outweigh all others.
-    own = np.minimum(own, _THIN * np.median(own))
+    # The lists within large groups hold a gap there, which must not outweigh all other steps.
+    own = np.minimum(own, min(_THIN * own[own <= np.quantile(own, 0.9)].mean(), _LONGEST_STEP))
     usual = max(float(own.mean()), TIE)
     # Lists that differ by more than their own noise lie in parts of different dimension. The other
     # lists then count for fewer steps: the shape of a gamma prior on d, by its moments.
-    spread = float(own.var()) / usual**2 - 1 / max(1, k - k // 2 - 1)
+    spread = float(own.var()) / usual**2 - 1 / (k - k // 2)
     n_pooled = min(1 / max(spread, 1 / _MOST_POOLED_STEPS), len(distances) / 4)
     isolation = _ISOLATION_AMONG_TIES if has_many_ties(sample[:, -2:]) else _ISOLATION
 
     # Later steps count as at least half the usual, since ties can make them 0. That bounds the gap.
-    least_gap = max(isolation, _GAP_PROBABILITY ** (-min(usual, 10) / 2))
+    least_gap = max(isolation, _GAP_PROBABILITY ** (-usual / 2))
     has_gap = distances[:, 1:] >= least_gap * distances[:, :-1]
     # A few far rows lie nearer to each other than to the data, but they are outliers.
     points = np.flatnonzero(has_gap.any(axis=1) & ~few_far_rows(distances[:, -1], k))

@@ -17,8 +17,12 @@ from intdim._types import Floats, Mask
 
 #: Neighbourhoods whose radii differ by more than this factor belong to different parts.
 SWAMPED = 4.0
-#: Swamped rows are few up to this number, or this fraction of all.
-_FEW, _FEW_FRACTION = 3, 0.01
+#: So many swamped rows are outliers even in a small data set.
+_FEW = 3
+#: A part has more rows than this fraction of all, and than a list has.
+_PART_FRACTION = 0.02
+#: A list whose radius grows by less than this reads over 300 dimensions.
+_FLAT = 0.01
 # A row that can outweigh the rest is far beyond this many median distances from the mean.
 _SUSPICIOUS = 8.0
 
@@ -35,11 +39,11 @@ def may_have_outliers(neighborhoods: Neighborhoods) -> bool:
 def few_far_rows(radii: Floats, rank: int) -> Mask:
     """The rows of far more than the usual radius, unless they are many enough to be a part."""
     is_far = radii > SWAMPED * np.median(radii)
-    return np.asarray(is_far & (not _is_part(int(is_far.sum()), rank, len(radii))))
+    return np.asarray(is_far & (is_far.sum() <= _most_outliers(rank, len(radii))))
 
 
-def _is_part(size: int, rank: int, n_lists: int) -> bool:
-    return size > max(rank, _FEW_FRACTION * n_lists)
+def _most_outliers(rank: int, n_lists: int) -> int:
+    return max(rank, int(_PART_FRACTION * n_lists))
 
 
 def separate_far_rows(neighborhoods: Neighborhoods, rank: int, context: Context) -> Neighborhoods:
@@ -48,23 +52,32 @@ def separate_far_rows(neighborhoods: Neighborhoods, rank: int, context: Context)
     radii = judged.distances[:, -1]
     # A near neighbour can be an outlier too, so the last one shows the surroundings.
     is_swamped = radii > SWAMPED * outer_radii(judged, context)
-    is_swamped &= judged.lengths >= rank
+    is_swamped &= neighborhoods.lengths >= rank
     if not is_swamped.any():
         return neighborhoods
 
+    most, is_scattered = _most_outliers(rank, len(radii)), np.zeros_like(is_swamped)
+    is_used = neighborhoods.nearest(rank).is_used
     while np.count_nonzero(is_swamped) > _FEW:
         # Each round leaves only rows of at least twice the radius.
         swamped = np.flatnonzero(is_swamped)
-        part = np.flatnonzero(radii >= radii[swamped].min() / np.sqrt(SWAMPED))
-        if not _is_part(len(part), rank, len(radii)):
+        part = np.flatnonzero(is_used & (radii >= radii[swamped].min() / np.sqrt(SWAMPED)))
+        if len(part) <= most:
             break
         indices, distances = lists_among(neighborhoods, swamped, part, context)
-        nearby = np.where(indices[:, :rank] >= 0, radii[indices[:, :rank]], np.inf).min(axis=1)
-        fits = radii[swamped] <= SWAMPED * nearby
+        densest = np.where(indices < 0, np.inf, radii[indices])[:, :rank].min(axis=1)
+        fits = radii[swamped] <= SWAMPED * densest
+        # Rows that each lie in a direction of their own are all equally far apart, and no part.
+        is_flat = fits & (distances[:, rank - 1] <= distances[:, 0] * (1 + _FLAT))
+        is_scattered[swamped[is_flat]], is_swamped[swamped[fits]] = True, False
+        fits &= ~is_flat
         neighborhoods = with_lists(neighborhoods, swamped[fits], indices[fits], distances[fits])
-        is_swamped[swamped[fits]] = False
 
-    # More than a few are a heavy tail. Only those that stand out from the tail are then outliers.
-    is_tail = np.count_nonzero(is_swamped) > max(_FEW, _FEW_FRACTION * len(radii))
-    usual = np.sort(radii)[-min(rank + 1, len(radii))] if is_tail else np.median(radii)
-    return replace(neighborhoods, is_outlier=is_swamped & (radii > SWAMPED * usual))
+    # A heavy tail has many swamped rows. Only those that stand out from it are then outliers.
+    usual = edge = np.median(radii)
+    if np.count_nonzero(is_swamped) > max(_FEW, _PART_FRACTION / 2 * len(radii)):
+        edge = np.sort(radii)[-min(most + 1, len(radii))]
+    is_outlier = (is_swamped & (radii > SWAMPED * edge)) | (
+        is_scattered & (radii > SWAMPED * usual)
+    )
+    return replace(neighborhoods, is_outlier=is_outlier)

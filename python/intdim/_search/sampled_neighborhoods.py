@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import SupportsInt
 
 import numpy as np
 
@@ -55,7 +56,13 @@ class SampledNeighborhoods(Neighborhoods):
 
     @property
     def n_near_duplicates(self) -> int:
-        return round(len(self.near_duplicates) / self.graph.n_queries * self.graph.n_points)
+        return self._scaled(len(self.near_duplicates))
+
+    @property
+    def n_outliers(self) -> int:
+        return self._scaled(
+            np.count_nonzero(self.is_outlier & (self.representative == self.query_rows))
+        )
 
     @property
     def n_points(self) -> int:
@@ -66,6 +73,10 @@ class SampledNeighborhoods(Neighborhoods):
         if self.graph._sampler is None:
             raise ValueError("a sampled graph loses X when it is pickled: pass X itself")
         return self.graph._sampler
+
+    def _scaled(self, n_queries: SupportsInt) -> int:
+        """The number of points that so many of the queries stand for."""
+        return round(int(n_queries) / self.graph.n_queries * self.graph.n_points)
 
     def queries(self, points: Indices, context: Context) -> Points:
         return Points(self.points.values[self.locate(points)], self.metric, context)
