@@ -1,8 +1,8 @@
 //! Which rows are duplicates of others.
 //!
-//! Rows are duplicates when they are equal. They are also duplicates when they differ by no more than
-//! float32 rounding and are far closer to each other than to any other row. The second condition
-//! keeps precise data with a large offset whole.
+//! Rows are duplicates when they are equal. They are also duplicates when they differ by no more
+//! than float32 rounding and are far closer to each other than to any other row. The second
+//! condition keeps precise data with a large offset whole.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hasher};
@@ -13,11 +13,11 @@ use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
 use super::{Block, Exclusion, Fastest, search};
-use crate::Result;
 use crate::error::ensure;
 use crate::exec::Control;
 use crate::numeric::stats::spread_sample;
 use crate::points::{Points, Rounding};
+use crate::{Result, memory};
 
 /// Rows that are hashed between two checks for cancelling.
 const BATCH: usize = 256;
@@ -184,7 +184,7 @@ fn count_isolated(clearances: impl Iterator<Item = f64>, radii: &[f64]) -> usize
 }
 
 /// The rows that hold the same values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Occurrences {
     /// A hash of the values, by which other blocks recognise them.
     pub fingerprint: u64,
@@ -198,13 +198,13 @@ pub struct Occurrences {
 pub fn occurrences(points: &Points, control: &Control) -> Result<Vec<Occurrences>> {
     ensure!(!matches!(points, Points::Matrix(_)), "a distance matrix cannot be searched in blocks");
     let hashed = hashed_rows(points, &Vec::from_iter(0..points.n_rows()), |value| value, control)?;
-    let mut at_row = vec![None; points.n_rows()];
+    let mut distinct = memory::filled(points.n_rows(), Occurrences::default());
     for run in hashed.chunk_by(|a, b| a.0 == b.0) {
         let first_row = run.iter().fold(usize::MAX, |first, &(_, row)| first.min(row));
-        at_row[first_row] =
-            Some(Occurrences { fingerprint: run[0].0, first_row, count: run.len() });
+        distinct[first_row] = Occurrences { fingerprint: run[0].0, first_row, count: run.len() };
     }
-    Ok(at_row.into_iter().flatten().collect())
+    distinct.retain(|each| each.count > 0);
+    Ok(distinct)
 }
 
 /// Links each row to the first later row at no distance from it.

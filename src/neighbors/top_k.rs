@@ -50,7 +50,7 @@ impl TopK {
 
     /// Takes in the next block of a data set, whose rows are numbered from `first_row`.
     ///
-    /// Only the rows in `distinct` are searched. No row is excluded, not even a query's own: which
+    /// Only the rows in `distinct`, which ascend, are searched. No row is excluded, not even a query's own: which
     /// row stands for a query is known only after the last block, when [`Self::offer`] applies.
     pub fn search_block(
         &mut self,
@@ -67,9 +67,10 @@ impl TopK {
         let block = Block { points: rows, members: &members, first_row };
         let lists = search(queries, block, self.lists.k, Exclusion::default(), backend, control)?;
         let found: HashSet<usize> = lists.rows.iter().copied().collect();
-        let listed = (distinct.iter())
-            .map(|each| Occurrences { first_row: first_row + each.first_row, ..*each })
-            .filter(|each| found.contains(&each.first_row));
+        let listed = found.into_iter().filter_map(|row| {
+            let member = members.binary_search(&(row - first_row)).ok()?;
+            Some(Occurrences { first_row: row, ..distinct[member] })
+        });
         self.merge(Self { listed: listed.collect(), lists })
     }
 

@@ -1,8 +1,11 @@
 //! Bindings of [`crate::neighbors`].
 
+use std::borrow::Cow;
+
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use rayon::prelude::*;
 
 use super::arrays::{Floats, Indices, Lists, Vector, indices, lists};
 use super::backend::Method;
@@ -149,9 +152,12 @@ impl TopK {
         let backend = &*method.backend(queries, block)?;
         let (queries, block) = (queries.get().view(), block.get());
         context.run(|control| {
-            let all = block.occurrences(control)?.iter().copied();
-            let distinct =
-                Vec::from_iter(all.filter(|each| each.fingerprint.leading_zeros() >= thinning));
+            let all = block.occurrences(control)?;
+            let is_chosen = |each: &&Occurrences| each.fingerprint.leading_zeros() >= thinning;
+            let distinct: Cow<[Occurrences]> = match thinning {
+                0 => all.into(),
+                _ => all.par_iter().filter(is_chosen).copied().collect::<Vec<_>>().into(),
+            };
             self.0.search_block(queries, (block.view(), first_row), &distinct, backend, control)
         })
     }

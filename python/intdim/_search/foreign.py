@@ -17,6 +17,8 @@ from intdim._types import Floats, Indices
 _MISMATCH = 0.01
 _DOT_PRODUCT_ERROR = 2e-3
 _SAMPLE = 1000
+# A neighbour that differs by rounding alone is at most this fraction as far as the next.
+_SUSPECT = 0.01
 
 
 class Lists(NamedTuple):
@@ -161,8 +163,8 @@ def _refuse_uneven_degrees(degrees: Indices) -> None:
 
 def _with_points(indices: Indices, distances: Floats, points: Points, context: Context) -> Lists:
     """Lists of the usual length. Those that duplicates have left shorter are searched again."""
-    own = np.arange(len(indices))
-    suspects = np.stack(np.broadcast_arrays(own[:, None], indices), axis=-1)
+    owners, columns = np.nonzero(distances <= _SUSPECT * distances.max(axis=1, keepdims=True))
+    suspects = np.c_[owners, indices[owners, columns]]
     rows, point_of_row = _core.distinct_rows(points, suspects, context)
     indices, distances = _rank(indices, distances, rows, point_of_row, context)
     lengths = (indices >= 0).sum(axis=1)

@@ -117,7 +117,7 @@ def _(sample: SampledNeighborhoods, radii: Floats, context: Context) -> Neighbor
     if sample.can_search:
         lists, _ = sample.sampler.search(sample.queries(sample.used, context), k, context, radii)
     else:
-        found = graph.rows[np.c_[sample.used, sample.indices]]
+        found = sample.locate(np.c_[sample.used, sample.indices])
         distances = np.c_[np.zeros(len(found)), sample.distances]
         lists = apply_rules(
             sample.points, graph._fetched, (found, distances), k, sample.theiler, radii, context

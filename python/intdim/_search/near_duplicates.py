@@ -9,6 +9,7 @@ later steps of the same list can judge without knowing d.
 3. The sure groups show how wide the jitter is. Rows that close need less evidence of their own.
 """
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -137,7 +138,9 @@ def _find_groups(neighborhoods: Neighborhoods, context: Context) -> _Groups:
     sample = distances[:: 1 + len(distances) // _MOST_POOLED_LISTS]
     own = _outer_step(sample)
     # The lists within large groups hold a gap there, which must not outweigh all other steps.
-    own = np.minimum(own, min(_THIN * own[own <= np.quantile(own, 0.9)].mean(), _LONGEST_STEP))
+    own = np.minimum(
+        own, min(_THIN * np.sort(own)[: math.ceil(0.9 * len(own))].mean(), _LONGEST_STEP)
+    )
     usual = max(float(own.mean()), TIE)
     # Lists that differ by more than their own noise lie in parts of different dimension. The other
     # lists then count for fewer steps: the shape of a gamma prior on d, by its moments.
@@ -168,6 +171,8 @@ def _are_closed(
     groups: _Groups, isolation: float, neighborhoods: Neighborhoods, context: Context
 ) -> Mask:
     """Whether the other members see the same group, as the successive rows of a path do not."""
+    if not len(groups.points):
+        return np.zeros(0, dtype=bool)
     owners = np.repeat(np.arange(len(groups.points)), groups.n_others)
     is_member = np.arange(neighborhoods.n_neighbors) < groups.n_others[:, None]
     members, n_others = neighborhoods.indices[groups.points][is_member], groups.n_others[owners]

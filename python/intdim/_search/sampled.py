@@ -1,6 +1,7 @@
 """The graph of a sample of the distinct rows, each searched against all the rows."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,10 +53,10 @@ def apply_rules(
 ) -> Lists:
     """From lists that start with the query itself, its `k` neighbours.
 
-    `points` holds the `rows`. Those that differ by rounding are merged, and so are those in a list
-    that lie within its entry of `radii` from each other.
+    `points` holds the `rows`, and the lists count in those. Rows that differ by rounding are
+    merged, and so are those in a list that lie within its entry of `radii` from each other.
     """
-    positions, distances = np.searchsorted(rows, found[0]), found[1]
+    positions, distances = found
     # Rounded duplicates stand next to each other in a list.
     links = np.stack([positions[:, :-1], positions[:, 1:]], axis=-1)
     firsts, point_at = _core.distinct_rows(points, links, context)
@@ -94,7 +95,7 @@ class Sampler:
             rng = np.random.default_rng(seed)
             drawn = np.sort(rng.choice(n_rows, n_draws, replace=False))
             lists, [top] = self.search(self._distinct(drawn, context), wanted, context)
-            n_listed = len(np.unique(lists.representatives))
+            n_listed = int(np.count_nonzero(lists.representatives == lists.rows))
             if lists.shortest < max(needed, 1):
                 raise self._too_few_rows(n_listed, needed)
             kept, n_distinct = _weigh(lists, top.counts(), n_draws / n_rows, rng)
@@ -132,11 +133,10 @@ class Sampler:
             length = min(k + n_spare + 2 * self.theiler, self.source.n_rows + 1)
             tops = Pass(queries, length, self.method, (0, *thinnings)).over(self.source, context)
             found, distances = tops[0].lists()
-            is_found, rows = found[0] >= 0, np.unique(found[found >= 0])
-            points, entries = (
-                self.source.fetch(rows, context),
-                (found[:, is_found], distances[:, is_found]),
-            )
+            is_found = found[0] >= 0
+            rows, positions = np.unique(found[:, is_found], return_inverse=True)
+            entries = positions.reshape(len(found), -1), distances[:, is_found]
+            points = self.source.fetch(rows, context)
             lists = apply_rules(points, rows, entries, k, self.theiler, radii, context.unreported())
             if lists.shortest == k or not is_found.all():
                 return lists, tops
@@ -183,13 +183,16 @@ def _weigh(
 def _number_points(lists: Lists, queries: Indices, k: int) -> dict[str, Any]:
     """The fields of a graph that lists decide. One with under `k` entries repeats its last."""
     columns = np.minimum(np.arange(k), (lists.neighbors >= 0).sum(axis=1, keepdims=True) - 1)
-    neighbors = np.take_along_axis(lists.neighbors, columns, axis=1)
-    rows = np.r_[queries, np.setdiff1d(neighbors, queries)]
-    order = np.argsort(rows)
+    listed = np.searchsorted(lists.rows, np.take_along_axis(lists.neighbors, columns, axis=1))
+    own, is_other = np.searchsorted(lists.rows, queries), np.zeros(len(lists.rows), dtype=bool)
+    is_other[listed], is_other[own] = True, False
+    positions = np.r_[own, np.flatnonzero(is_other)]
+    point_at = np.zeros(len(lists.rows), dtype=np.intp)
+    point_at[positions] = np.arange(len(positions))
     return {
-        "indices": order[np.searchsorted(rows, neighbors, sorter=order)],
+        "indices": point_at[listed],
         "distances": np.take_along_axis(lists.distances, columns, axis=1),
-        "rows": rows,
+        "rows": lists.rows[positions],
         "_points": lists.points,
         "_fetched": lists.rows,
     }
@@ -215,7 +218,7 @@ class SampledGraph(NeighborGraph):
     def n_duplicates(self) -> int:
         return self._n_rows - self._n_distinct
 
-    @property
+    @cached_property
     def _positions(self) -> Indices:
         return np.searchsorted(self._fetched, self.rows)
 

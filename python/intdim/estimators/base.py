@@ -64,8 +64,8 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     {status_, representative_, n_duplicates_, n_near_duplicates_, n_outliers_}
     query_rows_ : ndarray of int, or None
         The rows that were sampled as queries, or None if there was no sampling. `status_`,
-        `representative_` and any `dimension_pw_` then refer to these rows, `n_outliers_` counts
-        among them, and the counts of duplicates and near-duplicates are estimates for all of X.
+        `representative_` and any `dimension_pw_` then cover those rows alone, and the counts of
+        rows that were set aside are estimates for all of X.
     n_features_in_ : int
         The number of columns of X. It is not set for a graph without its points.
     feature_names_in_ : ndarray of str
