@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import intdim
@@ -10,6 +11,8 @@ from tests.expected_failures import EXPECTED_FAILURES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+# A shell makes its background jobs ignore Ctrl-C, which some tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -1,9 +1,11 @@
 """Docstrings give each parameter an entry of its own, with its default."""
 
+import doctest
 import inspect
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import intdim
 import pytest
@@ -43,3 +45,12 @@ def test_no_placeholder_is_left():
 def test_estimators_work_without_docstrings():
     code = "import intdim; intdim.all_estimators(); intdim.estimate(intdim.datasets.make('M7').X)"
     subprocess.run([sys.executable, "-OO", "-c", code], check=True)
+
+
+@pytest.mark.parametrize("page", ["estimate.md", "rows.md", "architecture.md"])
+def test_the_manual_s_examples_print_what_they_show(page):
+    text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
+    examples = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page, page, 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted > 0
+    assert failed == 0

@@ -9,6 +9,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import intdim
 import joblib
 import numpy as np
 import pytest
@@ -201,3 +202,39 @@ def test_a_script_interrupted_inside_blas_exits_cleanly(handler, status):
     command = [sys.executable, "-c", textwrap.dedent(code)]
     result = subprocess.run(command, capture_output=True, text=True, timeout=DEADLINE, check=False)
     assert (result.returncode, result.stdout) == (status, "interrupted\n")
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("name", "routine"),
+    [
+        ("PCA", "eigvalsh"),
+        ("PPCA", "eigvalsh"),
+        ("FisherS", "eigh"),
+        ("InformationDimension", "svd"),
+    ],
+)
+def test_ctrl_c_does_not_wait_for_an_estimator_s_decomposition(name, routine, monkeypatch):
+    released, decompose, workers = threading.Event(), getattr(np.linalg, routine), []
+
+    def deaf_to_signals(*args, **options):
+        workers.append(threading.current_thread())
+        os.kill(os.getpid(), signal.SIGINT)
+        released.wait(DEADLINE)
+        return decompose(*args, **options)
+
+    monkeypatch.setattr(np.linalg, routine, deaf_to_signals)
+    estimator = intdim.all_estimators()[name]()
+    with pytest.raises(KeyboardInterrupt):
+        estimator.fit(np.random.default_rng(0).random((1100, 1000)))
+    released.set()
+    assert workers[0] is not threading.main_thread()
+    workers[0].join(DEADLINE)
+    assert vars(estimator) == estimator.get_params()
+
+
+@pytest.mark.usefixtures("three_threads")
+def test_fits_in_parallel_threads_leave_blas_as_it_was(base):
+    with ThreadPoolExecutor(4) as pool:
+        answers = set(pool.map(lambda _: intdim.PCA().fit(base).dimension_, range(200)))
+    assert (answers, counts()) == ({5}, {3})

@@ -156,3 +156,18 @@ def test_a_dominant_column_is_named_in_a_file_that_is_read_in_blocks(run, base):
 
 def test_the_table_and_the_picture_cannot_share_a_file(run):
     assert "both name" in run("local base.csv --output a.png --plot a.png", fails=True)
+
+
+def test_rows_that_were_set_aside_are_counted_and_can_be_kept(run, base):
+    np.save("near.npy", np.vstack([base, base[:50] + 1e-3]))
+    assert run("estimate near.npy --json")["n_near_duplicates"] == 50
+    assert run("estimate near.npy --json --clean duplicates")["n_near_duplicates"] == 0
+
+
+def test_a_warning_is_one_line_beside_the_answer(tmp_path, capsys):
+    np.save(tmp_path / "full.npy", np.random.default_rng(0).normal(size=(400, 3)))
+    assert main(["local", str(tmp_path / "full.npy"), "--json"]) == 0
+    output, errors = capsys.readouterr()
+    assert len(json.loads(output)["dimensions"]) == 400
+    assert errors.startswith("intdim: warning: local_dimension is at its bound")
+    assert errors.count("\n") == 1

@@ -29,10 +29,10 @@ def test_compare_lists_every_estimator_and_the_reason_of_each_that_cannot_run(ba
     assert [entry.estimator for entry in table] == list(intdim.all_estimators())
     for name, cls in intdim.all_estimators().items():
         entry, needed = table[name], cls().required_neighbors()
-        if cls.traits.cost is Cost.MANY_SEARCHES:
-            reason = "it is slow"
-        elif "precomputed" not in cls.traits.metrics:
+        if "precomputed" not in cls.traits.metrics:
             reason = "wrong for the metric 'precomputed'"
+        elif cls.traits.cost is Cost.MANY_SEARCHES:
+            reason = "it is slow"
         elif needed >= 40:
             reason = f"{needed} neighbours are needed"
         else:
@@ -82,3 +82,8 @@ def test_compare_runs_a_slow_method_only_when_it_is_named(base):
     entry = compare(base[:150])["Quantization"]
     assert (entry.dimension, entry.note) == (None, "it is slow: name it to run it")
     assert compare(base, "Quantization")["Quantization"].dimension > 3
+
+
+def test_an_estimator_cannot_ask_for_other_rows(base):
+    with pytest.raises(ValueError, match="pass clean to compare"):
+        compare(base, [intdim.TwoNN(clean="duplicates")])

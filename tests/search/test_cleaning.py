@@ -126,7 +126,7 @@ def test_lists_that_cannot_be_refilled_are_left_out():
     assert MLE().fit(without_points(neighbor_graph(X, 20))).dimension_ == expected
     with pytest.warns(DataWarning, match="20 neighbours are needed"):
         MLE().fit(without_points(neighbor_graph(planted(10, 0.03, 100)[0], 20)))
-    with pytest.raises(ValueError, match="20 neighbours are needed.*near-duplicates"):
+    with pytest.raises(ValueError, match=r"20 neighbours are needed.*near-duplicates"):
         MLE().fit(without_points(neighbor_graph(planted(10, 0.6, 100)[0], 20)))
 
 
