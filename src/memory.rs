@@ -6,10 +6,13 @@ use std::path::Path;
 use rayon::prelude::*;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
+use crate::exec::Control;
 use crate::{Error, Result};
 
 /// Below this size, asking the system takes longer than the work that follows.
 const ALWAYS_FITS: f64 = 64e6;
+/// Values that are filled between two checks for cancelling. Fresh pages can take seconds per GB.
+const BATCH: usize = 1 << 22;
 
 /// Fails unless `bytes` more can be allocated and filled.
 ///
@@ -23,13 +26,17 @@ pub fn require(bytes: f64, what: impl FnOnce() -> String) -> Result<()> {
 }
 
 /// A vector of equal values that is meant for writes in random order.
-pub fn filled<T: Copy + Send + Sync>(len: usize, value: T) -> Vec<T> {
+pub fn filled<T: Copy + Send + Sync>(len: usize, value: T, control: &Control) -> Result<Vec<T>> {
     let mut vector = Vec::with_capacity(len);
     #[cfg(target_os = "linux")]
     prefer_huge_pages(vector.spare_capacity_mut());
-    // Filling in parallel shares the page faults between the threads.
-    vector.par_extend(rayon::iter::repeat_n(value, len).with_min_len(1 << 16));
-    vector
+    while vector.len() < len {
+        control.check()?;
+        // Filling in parallel shares the page faults between the threads.
+        let batch = rayon::iter::repeat_n(value, BATCH.min(len - vector.len()));
+        vector.par_extend(batch.with_min_len(1 << 16));
+    }
+    Ok(vector)
 }
 
 /// With small pages, nearly every random access to a large array also misses the page table.
@@ -109,6 +116,14 @@ impl CgroupVersion {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn filling_spans_batches_and_can_be_cancelled() {
+        let control = Control::default();
+        assert!(filled(BATCH + 3, 7u8, &control).unwrap() == vec![7; BATCH + 3]);
+        control.cancel();
+        assert!(matches!(filled(BATCH + 3, 7u8, &control), Err(Error::Cancelled)));
+    }
 
     fn headroom(membership: &str, files: &[(&str, &str)]) -> Option<u64> {
         let mounts = tempfile::tempdir().unwrap();

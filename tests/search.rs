@@ -185,7 +185,7 @@ proptest! {
         let dense = euclidean(Values::F64(&values), width);
         let (whole, queries) = (Points::Dense(dense), Vec::from_iter((0..300).step_by(4)));
         let (choices, control) = (backends(&dense), Control::default());
-        let mut merged = NeighborLists::empty(queries.len(), k).unwrap();
+        let mut merged = NeighborLists::empty(queries.len(), k, &control).unwrap();
         for (i, chunk) in values.chunks(block_size * width).enumerate().rev() {
             let points = Points::euclidean(chunk, width).unwrap();
             let members = Vec::from_iter(0..points.n_rows());
@@ -203,7 +203,7 @@ proptest! {
         let values = draw(Kind::SmallIntegers, 300, width, seed);
         let rows = Vec::from_iter(values.chunks(width));
         let (queries, control) = (Points::euclidean(&values[..10 * width], width).unwrap(), Control::default());
-        let mut top = TopK::new(10, k).unwrap();
+        let mut top = TopK::new(10, k, &control).unwrap();
         for (i, chunk) in values.chunks(block_size * width).enumerate() {
             let block = Points::euclidean(chunk, width).unwrap();
             let distinct = occurrences(&block, &control).unwrap();

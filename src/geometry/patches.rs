@@ -14,7 +14,7 @@ const DENSE_RANKS: usize = 8;
 /// A distance from some centre, and the row that lies there.
 pub type Neighbor = (f64, usize);
 
-/// For each centre, its neighbours among `rows` that have the given `ranks`. The nearest has rank 0.
+/// For each centre, its neighbours among `rows` at the given `ranks`. The nearest has rank 0.
 ///
 /// Rows up to `window` steps from the centre do not count, and ties go to the lower row. Each
 /// centre costs a pass over the rows, however high the ranks are, so this suits a few centres.

@@ -117,7 +117,7 @@ impl Recursion<'_> {
             return self.control.advance(positions.len()).map(|()| lists);
         }
         let order = self.sorted_along_leading_component(positions)?;
-        let mut lists = NeighborLists::empty(positions.len(), self.k)?;
+        let mut lists = NeighborLists::empty(positions.len(), self.k, self.control)?;
         // A bit for each part that a row is in.
         let mut parts_of = vec![0u8; positions.len()];
         for (number, part) in self.bisection.parts(positions.len()).into_iter().enumerate() {

@@ -85,7 +85,7 @@ impl Distinct {
         self.merge_rounded(points, &links, control).map(drop)
     }
 
-    /// Finds the remaining duplicates among each point's `k` neighbours. Says whether there were any.
+    /// Finds the remaining duplicates among each point's `k` neighbours. Says if there were any.
     pub(super) fn merge_neighbors(
         &mut self,
         points: &Points,
@@ -198,7 +198,7 @@ pub struct Occurrences {
 pub fn occurrences(points: &Points, control: &Control) -> Result<Vec<Occurrences>> {
     ensure!(!matches!(points, Points::Matrix(_)), "a distance matrix cannot be searched in blocks");
     let hashed = hashed_rows(points, &Vec::from_iter(0..points.n_rows()), |value| value, control)?;
-    let mut distinct = memory::filled(points.n_rows(), Occurrences::default());
+    let mut distinct = memory::filled(points.n_rows(), Occurrences::default(), control)?;
     for run in hashed.chunk_by(|a, b| a.0 == b.0) {
         let first_row = run.iter().fold(usize::MAX, |first, &(_, row)| first.min(row));
         distinct[first_row] = Occurrences { fingerprint: run[0].0, first_row, count: run.len() };

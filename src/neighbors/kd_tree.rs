@@ -43,8 +43,8 @@ impl Backend for KdTree {
         };
         ensure!(u32::try_from(task.rows.len()).is_ok(), "the kd-tree holds fewer than 2^32 rows");
         memory::require(100.0 * task.rows.len() as f64, || "the kd-tree".to_owned())?;
-        // kiddo cycles through the axes blindly, so a constant column would waste levels. Leaving it
-        // out can only shorten distances, which the certificate allows for.
+        // kiddo cycles through the axes blindly, so a constant column would waste levels. Leaving
+        // it out can only shorten distances, which the certificate allows for.
         match rows.varying_columns(task.rows.members)[..] {
             [] => search_columns(task, queries, rows, [0], lists),
             [x] => search_columns(task, queries, rows, [x], lists),

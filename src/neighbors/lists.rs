@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::ensure;
+use crate::exec::Control;
 use crate::simd::{self, vectorized};
 use crate::{Result, memory};
 
@@ -27,12 +28,12 @@ impl NeighborLists {
     pub const NO_ROW: usize = usize::MAX;
 
     /// Lists with no row in them yet.
-    pub fn empty(n_queries: usize, k: usize) -> Result<Self> {
+    pub fn empty(n_queries: usize, k: usize, control: &Control) -> Result<Self> {
         ensure!(k > 0, "a search needs at least one neighbour");
         let bytes = n_queries as f64 * (16.0 * k as f64 + size_of::<List>() as f64);
         memory::require(bytes, || format!("{k} neighbours for each of {n_queries} rows"))?;
-        let rows = memory::filled(n_queries * k, Self::NO_ROW);
-        let distances = memory::filled(n_queries * k, f64::INFINITY);
+        let rows = memory::filled(n_queries * k, Self::NO_ROW, control)?;
+        let distances = memory::filled(n_queries * k, f64::INFINITY, control)?;
         Ok(Self { k, rows, distances })
     }
 

@@ -34,7 +34,7 @@ pub fn search(
         queries.points.is_comparable(rows.points),
         "the queries and the rows differ in their features or their metric"
     );
-    let mut lists = NeighborLists::empty(queries.len(), k)?;
+    let mut lists = NeighborLists::empty(queries.len(), k, control)?;
     if !queries.is_empty() && !rows.is_empty() {
         control.expect(queries.len());
         backend.propose(&Task { queries, rows, exclusion, control }, &mut lists)?;
@@ -44,14 +44,15 @@ pub fn search(
 
 impl TopK {
     /// Lists with no row in them yet.
-    pub fn new(n_queries: usize, k: usize) -> Result<Self> {
-        Ok(Self { lists: NeighborLists::empty(n_queries, k)?, listed: Vec::new() })
+    pub fn new(n_queries: usize, k: usize, control: &Control) -> Result<Self> {
+        Ok(Self { lists: NeighborLists::empty(n_queries, k, control)?, listed: Vec::new() })
     }
 
     /// Takes in the next block of a data set, whose rows are numbered from `first_row`.
     ///
-    /// Only the rows in `distinct`, which ascend, are searched. No row is excluded, not even a query's own: which
-    /// row stands for a query is known only after the last block, when [`Self::offer`] applies.
+    /// Only the rows in `distinct`, which ascend, are searched. No row is excluded, not even a
+    /// query's own: which row stands for a query is known only after the last block, when
+    /// [`Self::offer`] applies.
     pub fn search_block(
         &mut self,
         queries: &Points,

@@ -59,7 +59,7 @@ impl<'a> Points<'a> {
         distance[0]
     }
 
-    /// Writes the distances from row `i` to some rows of `other`: in float64, by direct differences.
+    /// Writes the distances from row `i` to some rows of `other`, by direct float64 differences.
     ///
     /// # Panics
     /// If the two are not [comparable](Self::is_comparable).

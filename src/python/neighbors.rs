@@ -11,6 +11,7 @@ use super::arrays::{Floats, Indices, Lists, Vector, indices, lists};
 use super::backend::Method;
 use super::context::Context;
 use super::points::Points;
+use crate::exec::Control;
 use crate::neighbors::{
     self, Block, Distinct, Exclusion, Fastest, Graph, Occurrences, SearchOptions, near_duplicates,
     search,
@@ -67,8 +68,8 @@ pub fn rank_candidates<'py>(
 ) -> PyResult<Lists<'py>> {
     let (width, query_rows) = (rows.width(), query_rows.values());
     let (rows, distances) = (rows.values(), distances.values());
-    let found = context.run(|_| {
-        let mut top = neighbors::TopK::new(query_rows.len(), k)?;
+    let found = context.run(|control| {
+        let mut top = neighbors::TopK::new(query_rows.len(), k, control)?;
         top.offer(&query_rows, (&rows, &distances, width), Exclusion { window });
         Ok(top.lists)
     })?;
@@ -135,7 +136,7 @@ pub struct TopK(neighbors::TopK);
 impl TopK {
     #[new]
     fn new(n_queries: usize, k: usize) -> PyResult<Self> {
-        Ok(Self(neighbors::TopK::new(n_queries, k)?))
+        Ok(Self(neighbors::TopK::new(n_queries, k, &Control::default())?))
     }
 
     /// A thinning of `t` looks at one distinct row in `2^t`. The fingerprint decides which, so the

@@ -120,7 +120,7 @@ impl Tree {
         let bytes = n_rows as f64 * (8.0 * n_pairs as f64 + 48.0);
         memory::require(bytes, || format!("the search index of {n_rows} rows"))?;
 
-        let mut sketches = memory::filled(n_rows * n_pairs, [0; 2]);
+        let mut sketches = memory::filled(n_rows * n_pairs, [0; 2], control)?;
         let mut faithful = vec![false; n_rows];
         let outputs = sketches.par_chunks_mut(BATCH * n_pairs).zip(faithful.par_chunks_mut(BATCH));
         block.members.par_chunks(BATCH).zip(outputs).try_for_each_init(
@@ -137,7 +137,7 @@ impl Tree {
         sketches.arrange(&mut order, &mut nodes, control)?;
         let members: Vec<usize> = order.into_iter().map(Entry::member).collect();
 
-        let mut strips = memory::filled(n_leaves * GROUPS * n_pairs, Strip::default());
+        let mut strips = memory::filled(n_leaves * GROUPS * n_pairs, Strip::default(), control)?;
         let summaries = (strips.par_chunks_mut(GROUPS * n_pairs).zip(members.par_chunks(LEAF)))
             .map(|(strips, members)| {
                 control.check().map(|()| sketches.pack(members, &faithful, strips))
