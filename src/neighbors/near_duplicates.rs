@@ -1,6 +1,6 @@
 //! Merging the rows that lie within given radii of each other.
 //!
-//! Lists come as their rows, their ascending distances and their length, and have a radius each.
+//! Lists come as their rows, their ascending distances and their length.
 
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::Result;
 use crate::exec::Control;
 use crate::points::Points;
 
-/// As in groups of about 20, which are the largest that a list can show.
+/// As in groups of about 20. A larger one is merged through its members' own lists.
 const MOST_LINKS_PER_ROW: usize = 10;
 
 /// Merges each point, which has the list of the same number, with the neighbours within its radius.
@@ -24,17 +24,19 @@ pub fn around_points(
     Distinct::linked(radii.len(), &Vec::from_iter(links))
 }
 
-/// Merges any two rows of a list that lie within its radius of each other.
+/// Merges rows of a list that lie close to each other. Each list has two radii: one around its
+/// first row, and one around any other.
 pub fn within_lists(
     points: &Points,
     (rows, distances, k): (&[usize], &[f64], usize),
     radii: &[f64],
     control: &Control,
 ) -> Result<Distinct> {
-    let links_of = |((rows, distances), &radius): ((&[usize], &[f64]), &f64)| {
+    let links_of = |((rows, distances), radii): ((&[usize], &[f64]), &[f64])| {
         let (mut links, mut gaps) = (Vec::new(), vec![0.0; k]);
         for (i, &row) in rows.iter().enumerate() {
             control.check()?;
+            let radius = radii[i.min(1)];
             // By the triangle inequality, rows that close are about equally far from the query.
             let end = distances.partition_point(|&distance| distance <= distances[i] + radius);
             let later = &rows[i + 1..end];
@@ -48,7 +50,7 @@ pub fn within_lists(
         }
         Ok(links)
     };
-    let lists = rows.par_chunks(k).zip(distances.par_chunks(k)).zip(radii);
+    let lists = rows.par_chunks(k).zip(distances.par_chunks(k)).zip(radii.par_chunks(2));
     let links: Vec<Vec<(usize, usize)>> = lists.map(links_of).collect::<Result<_>>()?;
     Ok(Distinct::linked(points.n_rows(), &links.concat()))
 }

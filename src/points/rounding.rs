@@ -5,7 +5,9 @@ const STORED: f64 = 2.0 * f32::EPSILON as f64;
 /// The same for a long computation, whose errors do not shrink with a value that happens to be
 /// small. It is relative to the row's largest value, or to its column's usual size if that is less.
 const ACCUMULATED: f64 = 2e-5;
-/// Rows that show a column's usual size.
+/// A column's values usually differ by over this many times their rounding.
+const SPREAD: f64 = 100.0;
+/// Rows that show a column's usual size and spread.
 const SAMPLE: usize = 16;
 
 /// How two rows could be the same but for rounding.
@@ -45,17 +47,23 @@ impl Rounding {
             is_stored &= gap.abs() <= STORED * size;
             (widest, largest) = (widest.max(gap.abs()), largest.max(size));
         }
-        if is_stored {
-            return Some(Self::Stored);
+        if widest > ACCUMULATED * largest {
+            return None;
         }
         // A large column must not excuse a difference in a small one, and nor must one far row.
         let suits_its_column = |(column, gap, size): (usize, f64, f64)| {
-            let excuses = |size: f64| gap.abs() <= ACCUMULATED * size.abs();
-            let sample = (0..SAMPLE).map(|i| value_at(i * n_rows / SAMPLE, column));
-            excuses(size) || sample.filter(|&value| excuses(value)).count() > SAMPLE / 8
+            let sizes = (0..SAMPLE).map(|i| value_at(i * n_rows / SAMPLE, column).abs());
+            let excuses = |size: f64| gap.abs() <= ACCUMULATED * size;
+            // An offset excuses nothing if the column's other values lie about as close.
+            let is_as_close = |other: &f64| {
+                let difference = (other - size).abs();
+                ![0.0, gap.abs()].contains(&difference) && difference <= SPREAD * gap.abs()
+            };
+            let is_small =
+                excuses(size) || sizes.clone().filter(|&s| excuses(s)).count() > SAMPLE / 8;
+            is_small && sizes.filter(is_as_close).count() <= SAMPLE / 2
         };
-        let is_accumulated =
-            widest <= ACCUMULATED * largest && { coordinates }.all(suits_its_column);
-        is_accumulated.then_some(Self::Accumulated)
+        let kind = if is_stored { Self::Stored } else { Self::Accumulated };
+        coordinates.filter(|&(_, gap, _)| gap != 0.0).all(suits_its_column).then_some(kind)
     }
 }

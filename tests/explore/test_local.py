@@ -30,7 +30,7 @@ def test_duplicates_get_their_original_s_value_and_an_outlier_changes_nothing(ba
 def test_a_curve_beside_a_cube_keeps_its_own_dimension():
     rng = np.random.default_rng(0)
     X = np.vstack([np.pad(rng.random((1000, 1)), [(0, 0), (0, 5)]), rng.random((2000, 6)) + 5])
-    with pytest.warns(DataWarning, match="at its bound.* 6 columns"):
+    with pytest.warns(DataWarning, match="at its bound.* 6, the number of columns"):
         on_curve = local_dimension(X)[:1000]
     assert on_curve.max() < 1.5
     assert on_curve.mean() == pytest.approx(1, abs=0.05)

@@ -72,11 +72,46 @@ def test_far_beyond_chance_exactly_the_originals_stay(seed, fraction, dimension)
     assert (fit.n_near_duplicates_, fit.n_duplicates_) == (len(originals), 0)
 
 
-@pytest.mark.parametrize("size", [2, 5, 12, 18])
+@pytest.mark.parametrize("size", [2, 5, 12, 18, 20, 21, 45, 100])
 def test_a_single_group(size):
     X = make("gaussian", 1000, dimension=15, n_features=30).X
     group = X[7] + np.random.default_rng(0).normal(0, 0.01, (size - 1, 30))
     assert MLE().fit(np.vstack([X, group])).dimension_ == MLE().fit(X).dimension_
+
+
+@pytest.mark.parametrize(("n_groups", "size"), [(10, 12), (80, 16), (120, 20), (40, 31), (3, 90)])
+@pytest.mark.parametrize(("dimension", "jitter"), [(5, 1e-3), (10, 0.02), (20, 0.2)])
+@pytest.mark.parametrize("is_sampled", [False, True])
+def test_large_groups_move_no_answer(n_groups, size, dimension, jitter, is_sampled):
+    rng = np.random.default_rng(7)
+    X = rng.normal(size=(N, dimension))
+    extra = np.repeat(X[:n_groups], size - 1, axis=0)
+    both = np.vstack([X, extra + rng.normal(0, jitter, extra.shape)])
+    fit = MLE(n_queries=len(both) // 2 if is_sampled else None).fit(both)
+    assert fit.dimension_ == pytest.approx(MLE().fit(X).dimension_, rel=0.05)
+
+
+@pytest.mark.parametrize("size", [25, 60])
+def test_small_clusters_apart_from_the_data_are_no_groups(size):
+    rng = np.random.default_rng(0)
+    centers = np.repeat(rng.normal(0, 5, (3, 10)), size, axis=0)
+    X = np.vstack([rng.normal(size=(N, 10)), centers + rng.normal(0, 0.2, centers.shape)])
+    assert MLE().fit(X).n_near_duplicates_ == 0
+
+
+@pytest.mark.parametrize("thin", [2, 3, 5])
+@pytest.mark.parametrize("offset", [0, 20])
+def test_each_part_may_have_its_own_jitter(thin, offset):
+    rng = np.random.default_rng(3)
+    dense, diffuse = rng.random((2000, thin)) @ np.eye(thin, 20), 2 * rng.normal(size=(600, 20))
+    X = np.vstack([dense, offset + diffuse])
+    jitter = np.r_[rng.normal(0, 2e-5, (300, 20)), rng.normal(0, 0.05, (200, 20))]
+    both = np.vstack([X, np.r_[X[:300], X[-200:]] + jitter])
+    fit = TwoNN().fit(both)
+    assert fit.n_duplicates_ + fit.n_near_duplicates_ == pytest.approx(500, rel=0.01)
+    assert fit.dimension_ == pytest.approx(TwoNN().fit(X).dimension_, rel=0.05)
+    sample = TwoNN(n_queries=len(both)).fit(both)
+    assert sample.dimension_ == pytest.approx(fit.dimension_, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -128,6 +163,16 @@ def test_lists_that_cannot_be_refilled_are_left_out():
         MLE().fit(without_points(neighbor_graph(planted(10, 0.03, 100)[0], 20)))
     with pytest.raises(ValueError, match=r"20 neighbours are needed.*near-duplicates"):
         MLE().fit(without_points(neighbor_graph(planted(10, 0.6, 100)[0], 20)))
+
+
+def test_the_shortest_lists_merge_them_or_warn():
+    X, _ = planted(20, 0.15, 50)
+    expected = TwoNN().fit(without_points(neighbor_graph(X[:N], 2))).dimension_
+    fit = TwoNN().fit(without_points(neighbor_graph(X, 4)))
+    assert fit.dimension_ == pytest.approx(expected, rel=0.05)
+    for k in (2, 3):
+        with pytest.warns(DataWarning, match="too short to merge"):
+            TwoNN().fit(without_points(neighbor_graph(X, k)))
 
 
 def test_status_names_what_became_of_each_row(base):
@@ -236,6 +281,33 @@ def test_rows_that_share_a_date_are_distinct(per_date, n_queries):
     assert "divided by its standard deviation" in result.notes[0]
 
 
+@pytest.mark.parametrize(("offset", "spread"), [(48, 1e-3), (1e8, 1)])
+def test_nor_does_a_date_make_rounding_of_columns_with_an_offset(offset, spread):
+    rng = np.random.default_rng(0)
+    X = np.c_[1.7e9 + 86400 * rng.integers(900, size=2500), rng.normal(offset, spread, (2500, 3))]
+    result = estimate(X)
+    assert (result.n_duplicates, result.n_near_duplicates, result.dimension) == (0, 0, 4)
+
+
+def test_distances_that_a_date_may_dominate_get_a_warning():
+    rng = np.random.default_rng(0)
+    X = np.c_[86400 * rng.integers(200, size=1000), rng.normal(size=(1000, 4))]
+    assert "such as a date" in estimate(pdist(X), metric="precomputed").notes[0]
+
+
+def test_a_lattice_with_jitter_has_no_key():
+    rng = np.random.default_rng(0)
+    result = estimate(rng.integers(10, size=(2500, 4)) + rng.normal(0, 0.01, (2500, 4)))
+    assert result.dimension == 4
+    assert not any("date" in note for note in result.notes)
+
+
+def test_an_answer_far_above_the_columns_gets_a_warning():
+    grid = np.indices((10, 10, 10)).reshape(3, -1).T
+    with pytest.warns(DataWarning, match="in 3 columns"):
+        TwoNN().fit(grid + np.random.default_rng(0).normal(0, 0.01, grid.shape))
+
+
 @pytest.mark.parametrize("dimension", [2, 5])
 def test_jitter_in_constant_columns_is_still_jitter(dimension):
     rng = np.random.default_rng(0)
@@ -286,13 +358,14 @@ def test_a_sample_merges_near_duplicates_beside_a_dense_part():
     ],
     ids=["MLE", "MOM", "MADA", "local_dimension"],
 )
-def test_an_outlier_scores_no_lower_as_it_moves_out(score):
+@pytest.mark.parametrize("n_far", [1, 2, 10])
+def test_an_outlier_scores_no_lower_as_it_moves_out(score, n_far):
     rng = np.random.default_rng(0)
     X, direction = rng.normal(size=(600, 10)) @ rng.normal(size=(10, 64)), rng.normal(size=64)
     own = []
     for distance in [20, 100, 1e4, 1e8, 1e30]:
-        values = score(np.vstack([X, distance * direction]))
-        assert values[-1] > values[:-1].max()
+        values = score(np.vstack([X, X[:n_far] + distance * direction]))
+        assert values[-1] > values[:600].max()
         own.append(values[-1])
     assert np.isfinite(own).all()
     assert (np.diff(own) > 0).all()

@@ -2,6 +2,8 @@
 
 from intdim._context import Context
 from intdim._parameters import one_of
+from intdim._search.groups import has_unexplained_gaps
+from intdim._search.keys import may_have_merged_by_key
 from intdim._search.lists import widened
 from intdim._search.near_duplicates import merge_near_duplicates
 from intdim._search.neighborhoods import Neighborhoods
@@ -12,7 +14,7 @@ from intdim._search.search import Input, Search
 
 #: The values of the parameter `clean`.
 check_clean = one_of("auto", "duplicates")
-#: The neighbours by which a row is judged. It takes one more than its near-duplicates to see them.
+#: The number of neighbours by which a row is judged.
 _RANK = 20
 #: A graph with fewer is searched again, if its points are known.
 _FEWEST_RANKS = 10
@@ -48,5 +50,15 @@ def find_neighborhoods(
     if (rank := min(rank, neighborhoods.n_neighbors)) < 2:
         return neighborhoods
 
+    if rank <= 3 and has_unexplained_gaps(neighborhoods.distances):
+        context.warn(
+            "Some rows look like near-duplicates, which read as far too low a dimension. Lists of "
+            f"{rank} neighbours are too short to merge them: give the graph more, or its points."
+        )
     neighborhoods = merge_near_duplicates(neighborhoods, rank, context)
+    if may_have_merged_by_key(neighborhoods):
+        context.warn(
+            "Many rows were merged as duplicates, and the rest lie along a line. If the distances "
+            "include a column of large values, such as a date, it hides the other columns."
+        )
     return separate_far_rows(neighborhoods, min(rank, neighborhoods.graph.n_points // 2), context)

@@ -61,6 +61,23 @@ def _(sample: SampledNeighborhoods, points: Indices, context: Context) -> tuple[
 
 
 @singledispatch
+def longer_lists(
+    neighborhoods: Neighborhoods, points: Indices, k: int, context: Context
+) -> tuple[Indices, Floats]:
+    """The `k` nearest of some points, as rows of X, from a new search."""
+    indices, distances = neighborhoods.search(points, neighborhoods.used, k, context)
+    return neighborhoods.graph.rows[indices], distances
+
+
+@longer_lists.register
+def _(
+    sample: SampledNeighborhoods, points: Indices, k: int, context: Context
+) -> tuple[Indices, Floats]:
+    lists, _ = sample.sampler.search(sample.queries(points, context), k, context)
+    return lists.neighbors, lists.distances
+
+
+@singledispatch
 def outer_radii(neighborhoods: Neighborhoods, context: Context) -> Floats:
     """The radius of a neighbourhood around each list's last neighbour."""
     return neighborhoods.unfiltered().distances[:, -1].take(neighborhoods.graph.indices[:, -1])
@@ -93,10 +110,13 @@ def _(sample: SampledNeighborhoods, k: int, context: Context) -> Neighborhoods:
 
 @singledispatch
 def merged(neighborhoods: Neighborhoods, radii: Floats, context: Context) -> Neighborhoods:
-    """With one point for the rows within each list's radius: the first of them."""
+    """With one point for rows that lie close together: the first of them.
+
+    Each list has two `radii`: one around its own point, and one around any of its neighbours.
+    """
     old = neighborhoods.graph
     kept, point_at = _core.merge_within(
-        neighborhoods.indices, neighborhoods.distances, radii, context
+        neighborhoods.indices, neighborhoods.distances, radii[:, 0].copy(), context
     )
     graph = replace(
         old,

@@ -15,6 +15,7 @@ from intdim._data.metric import METRICS, Metric
 from intdim._data.points import Points
 from intdim._search.graph import NeighborGraph
 from intdim._search.search import Input, Search
+from intdim._threads import linear_algebra
 from intdim._types import Floats, Indices, Mask
 
 _Self = TypeVar("_Self", bound="Neighborhoods")
@@ -26,6 +27,8 @@ DEFAULT_MAX_DIMENSION = 2000
 _FEWEST_ROWS_PER_NEIGHBOR = 50
 # Short lists only make the sample smaller, but the fewer remain, the more an answer scatters.
 _SHORT_FRACTION = 0.1
+# Writing a value to a fresh page can take as long as so many multiply-adds.
+_WORK_OF_A_COPY = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +176,8 @@ class Neighborhoods:
 
     @cached_property
     def centered(self) -> CenteredData:
-        return CenteredData.of(self.coordinates)
+        coordinates = self.coordinates
+        return linear_algebra(CenteredData.of, coordinates, work=_WORK_OF_A_COPY * coordinates.size)
 
     @property
     def sides(self) -> tuple[Points, Indices, Floats]:
@@ -218,7 +222,7 @@ class Neighborhoods:
 
         An outlier keeps its own value. A point whose list is too short gets the median.
         """
-        if (is_short := self.lengths < self.n_neighbors).any():
+        if (is_short := (self.lengths < self.n_neighbors) & ~self.is_outlier).any():
             values = np.where(is_short, np.median(self.of_used(values)), values)
         return values[self.graph.point_of_row]
 

@@ -80,4 +80,18 @@ def separate_far_rows(neighborhoods: Neighborhoods, rank: int, context: Context)
     is_outlier = (is_swamped & (radii > SWAMPED * edge)) | (
         is_scattered & (radii > SWAMPED * usual)
     )
+    return _with_outliers(neighborhoods, is_outlier, context)
+
+
+def _with_outliers(
+    neighborhoods: Neighborhoods, is_outlier: Mask, context: Context
+) -> Neighborhoods:
+    """An outlier is measured against the data alone: a companion would make it look ordinary."""
+    outliers = np.flatnonzero(is_outlier)
+    lists = neighborhoods.graph.indices[outliers]
+    accompanied = outliers[np.isin(lists, outliers).any(axis=1)]
+    if len(accompanied):
+        others = np.delete(np.arange(len(neighborhoods.graph.rows)), outliers)
+        found = lists_among(neighborhoods, accompanied, others, context)
+        neighborhoods = with_lists(neighborhoods, accompanied, *found)
     return replace(neighborhoods, is_outlier=is_outlier)

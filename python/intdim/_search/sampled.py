@@ -54,7 +54,7 @@ def apply_rules(
     """From lists that start with the query itself, its `k` neighbours.
 
     `points` holds the `rows`, and the lists count in those. Rows that differ by rounding are
-    merged, and so are those in a list that lie within its entry of `radii` from each other.
+    merged, and so are those within a list's two `radii`: of its query, and of each other.
     """
     positions, distances = found
     # Rounded duplicates stand next to each other in a list.

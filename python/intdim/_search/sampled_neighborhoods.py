@@ -24,7 +24,7 @@ _EXACT_RANKS = 200
 class SampledNeighborhoods(Neighborhoods):
     graph: SampledGraph
 
-    #: For each query: the radius of its near-duplicates, and the first of their rows.
+    #: For each query: the two radii of near-duplicates, and the first of their rows.
     radii: Floats | None = None
     first_rows: Indices | None = None
 
@@ -147,5 +147,8 @@ class SampledNeighborhoods(Neighborhoods):
 
     def fetch(self, groups: list[Indices], context: Context) -> tuple[Points, list[Indices]]:
         rows = np.unique(np.concatenate([group.ravel() for group in groups]))
-        points = self.sampler.source.fetch(rows, context)
+        if np.isin(rows, self.graph._fetched).all():
+            points, rows = self.points, self.graph._fetched
+        else:
+            points = self.sampler.source.fetch(rows, context)
         return points, [np.searchsorted(rows, group) for group in groups]

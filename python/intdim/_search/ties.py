@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from intdim._context import Context
+from intdim._data.points import Points
 from intdim._types import Floats
 
 #: Distances this close are tied. The margin covers a grid that was stored in float32.
@@ -17,6 +18,8 @@ _LATTICE_FRACTION = 0.7
 _HARMLESS_FRACTION = 0.05
 # In d dimensions a fraction d * margin ties by accident, which must stay well below the above.
 _NARROW_TIE = 1e-5
+# With fewer rows, an estimate can be far too high by chance.
+_FEWEST_ROWS = 50
 
 
 def tied_fraction(distances: Floats, margin: float = TIE) -> float:
@@ -51,4 +54,13 @@ def check_ties(distances: Floats, method: str, context: Context) -> None:
         context.warn(
             f"{method} may be far off on tied distances: {describe_ties(distances)}, as in counts "
             "or rounded values. estimate and MLSVD do not mind ties."
+        )
+
+
+def check_near_ties(dimension: float, points: Points, method: str, context: Context) -> None:
+    """No margin finds distances that noise has only just untied, but the answer shows them."""
+    if dimension > 2 * points.n_features + 2 and points.n_rows >= _FEWEST_ROWS:
+        context.warn(
+            f"{method} reads {dimension:.3g} dimensions in {points.n_features} columns. The "
+            "distances may be nearly tied, as on a grid with a little noise."
         )

@@ -130,7 +130,7 @@ def _describe(data: Data, shape: tuple[int, ...], theiler: int, dominant: str | 
         "Empty rows skipped": len(data.empty_rows),
         "Warning": dominant
         and f"column {abridge([dominant])} holds over {_DOMINANT_FRACTION:.0%} of the variance, "
-        "and can hide the others: rescale it, or pass --exclude",
+        "and can hide the others. --exclude leaves it out",
         "Theiler window": theiler,
         "Hint": "if the one column is a time series, pass --embed" * (shape[1:] == (1,)),
     }

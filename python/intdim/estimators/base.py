@@ -16,7 +16,7 @@ from intdim._parameters import check_fields, integer, optional
 from intdim._search.cleaning import check_clean, find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Input, Search
-from intdim._search.ties import check_ties
+from intdim._search.ties import check_near_ties, check_ties
 from intdim.estimators.traits import Needs, Sampling, Supply, Traits
 
 _Self = TypeVar("_Self", bound="Estimator")
@@ -146,6 +146,8 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         except BaseException:
             self._forget_fit()
             raise
+        if traits.minds_ties and neighborhoods.has_points:
+            check_near_ties(dimension, neighborhoods.points, name, context)
         self._record(dimension, neighborhoods, X)
         return self
 

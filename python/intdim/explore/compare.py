@@ -153,13 +153,12 @@ def _run(
 ) -> Entry:
     graph = cleaned.graph
     name = " ".join(repr(estimator).split()).removesuffix("()")
-    if objection := estimator.traits.objection(Supply.of(graph)):
+    traits = estimator._current_traits()
+    if objection := traits.objection(Supply.of(graph)):
         return Entry(name, None, 0.0, f"{name} {objection}")
-    if estimator.traits.cost is Cost.MANY_SEARCHES and not is_named:
+    if traits.cost is Cost.MANY_SEARCHES and not is_named:
         return Entry(name, None, 0.0, "it is slow: name it to run it")
-    has_many_pairs = (
-        estimator.traits.cost is Cost.ALL_PAIRS and graph.n_points > _MOST_POINTS_FOR_ALL_PAIRS
-    )
+    has_many_pairs = traits.cost is Cost.ALL_PAIRS and graph.n_points > _MOST_POINTS_FOR_ALL_PAIRS
     if has_many_pairs and not is_named:
         return Entry(
             name, None, 0.0, f"it may visit all pairs of {graph.n_points} points: name it to run it"

@@ -114,10 +114,10 @@ def _bounded(values: Floats, neighborhoods: Neighborhoods, context: Context) -> 
     is_over = (values >= cap) & ~neighborhoods.is_outlier
     if is_over.any():
         bound = (
-            "columns that vary" if neighborhoods.n_varying_columns else "dimensions that it knows"
+            "number of columns that vary" if neighborhoods.n_varying_columns else "highest known"
         )
         context.warn(
             f"local_dimension is at its bound for {np.count_nonzero(is_over)} of {len(values)} "
-            f"points: they read over the {cap} {bound}, and were given that value."
+            f"points: they read over {cap}, the {bound}, and were given that value."
         )
     return np.where(is_over, cap, values)

@@ -68,7 +68,7 @@ class KernelPCA(RuleEstimator):
         centered = neighborhoods.centered
         order = np.random.default_rng(as_seed(self.random_state)).permutation(len(centered.offsets))
         landmarks = centered.offsets[order[: self.n_landmarks]]
-        squared_sigma = self.width**2 * np.square(landmarks).sum(axis=1).max()
+        squared_sigma = self.width**2 * np.einsum("ij,ij->i", landmarks, landmarks).max()
         values = linear_algebra(_kernel_eigenvalues, landmarks, squared_sigma)
         self.variances_ = np.maximum(values / values[0], 0)
         return float(self._apply_rule(self.variances_[None])[0])
