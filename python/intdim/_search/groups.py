@@ -184,13 +184,16 @@ def _large_groups(
     steps = np.maximum(outer_step(distances[~is_tight]), TIE)
     is_group = gaps[each, last] >= max(isolation, _GAP_PROBABILITY ** -steps.mean())
     is_group &= longer[each, last + 1] <= 2 * ordered[at]
-    owners, columns = np.nonzero(is_group[:, None] & (np.arange(length) <= last[:, None]))
-    members = np.r_[rows[owners, columns], neighborhoods.rows[centers[owners]]]
+    owners, columns = np.nonzero(is_group[:, None] & (np.arange(-1, length) <= last[:, None]))
+    # A row beside a group makes a wider one around it. Members belong to the narrowest.
+    order = np.argsort(longer[each, last][owners], kind="stable")
+    owners, columns = owners[order], columns[order]
+    members = np.c_[neighborhoods.rows[centers], rows][owners, columns]
     _, points, found = np.intersect1d(neighborhoods.rows, members, return_indices=True)
     thin = max(THIN_IN_ONE_LIST * np.quantile(steps, _USUAL_QUANTILE), _STEP_OF_JITTER)
     if not len(points) or _steps(distances[points, : k // 2 + 2]).mean() > thin:
         return None
-    owners, zeros = np.tile(owners, 2)[found], np.zeros(len(points))
+    owners, zeros = owners[found], np.zeros(len(points))
     ends = owners[:, None], last[owners, None] + [0, 1]
     return Groups(
         points,
