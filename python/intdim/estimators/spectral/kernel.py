@@ -10,7 +10,7 @@ from intdim._context import Context
 from intdim._parameters import as_seed, integer, number
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._threads import linear_algebra
-from intdim._types import Floats, Seed
+from intdim._types import Floats, Indices, Seed
 from intdim.estimators.spectral.rules import RuleEstimator
 from intdim.estimators.traits import Needs, Traits
 
@@ -67,16 +67,17 @@ class KernelPCA(RuleEstimator):
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         centered = neighborhoods.centered
         order = np.random.default_rng(as_seed(self.random_state)).permutation(len(centered.offsets))
-        landmarks = centered.offsets[order[: self.n_landmarks]]
-        squared_sigma = self.width**2 * np.einsum("ij,ij->i", landmarks, landmarks).max()
-        values = linear_algebra(_kernel_eigenvalues, landmarks, squared_sigma)
+        rows = order[: self.n_landmarks]
+        values = linear_algebra(_kernel_eigenvalues, centered.offsets, rows, self.width)
         self.variances_ = np.maximum(values / values[0], 0)
         return float(self._apply_rule(self.variances_[None])[0])
 
 
-def _kernel_eigenvalues(points: Floats, squared_sigma: float) -> Floats:
+def _kernel_eigenvalues(offsets: Floats, rows: Indices, width: float) -> Floats:
     """In descending order, without the one that centring takes away."""
-    kernel = rbf_kernel(points, gamma=1 / (2 * squared_sigma))
+    landmarks = offsets[rows]
+    squared_sigma = width**2 * np.einsum("ij,ij->i", landmarks, landmarks).max()
+    kernel = rbf_kernel(landmarks, gamma=1 / (2 * squared_sigma))
     kernel -= kernel.mean(axis=0)
     kernel -= kernel.mean(axis=1, keepdims=True)
     return np.asarray(np.linalg.eigvalsh(kernel)[:0:-1])
