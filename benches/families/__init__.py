@@ -1,0 +1,1 @@
+"""Families of simulated data whose number of degrees of freedom is known."""
