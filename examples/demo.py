@@ -1,6 +1,7 @@
-"""The dimension of a few manifolds beside their true values, and of a real data set."""
+"""The dimension of a few manifolds beside their true values, of noisy counts, and of a real data set."""
 
 import intdim
+import numpy as np
 from intdim.datasets import make
 from sklearn.datasets import load_digits
 
@@ -13,6 +14,13 @@ MANIFOLDS = {
 }
 
 
+def ring_of_neurons() -> np.ndarray:
+    """The spike counts of 60 neurons that one angle drives."""
+    rng = np.random.default_rng(0)
+    angles, preferred = rng.uniform(0, 2 * np.pi, (3000, 1)), rng.uniform(0, 2 * np.pi, 60)
+    return rng.poisson(0.2 + 4 * np.exp(2 * (np.cos(angles - preferred) - 1)))
+
+
 def main() -> None:
     print(f"{'data':<20}{'features':>10}{'true':>6}{'estimate':>10}  90% interval")
     for name, data in MANIFOLDS.items():
@@ -22,6 +30,8 @@ def main() -> None:
             f"{name:<20}{data.X.shape[1]:>10}{data.dimension:>6}{result.dimension:>10g}"
             f"  {low:.3g} to {high:.3g}"
         )
+    print("\nspike counts of 60 neurons that one angle drives:")
+    print(intdim.estimate(ring_of_neurons()))
     print("\nhandwritten digits, 8 x 8 pixels:")
     print(intdim.estimate(load_digits().data))
 

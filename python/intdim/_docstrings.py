@@ -36,6 +36,13 @@ clean : {"auto", "duplicates"}
     Which rows count. ``"auto"`` merges duplicates and near-duplicates (rows that are closer than
     chance allows), and leaves outliers out of averages. ``"duplicates"`` merges only exact and
     rounded repeats.
+standardize : "auto" or bool
+    ``"auto"`` divides each column by its standard deviation if a few columns hide the rest and
+    their sizes look like units, not like noise. True always does, which needs coordinates with no
+    period, under the Euclidean, Manhattan or Chebyshev metric. False takes the units as given.
+denoise : bool
+    Whether to read the signal where noise hides it from the neighbourhoods, as `estimate` does.
+    False gives what the distances themselves read, and saves the time of that analysis.
 n_queries : int or None
     Find the neighbours of only about this many random points, each exactly and among all the
     rows. X is then read a block at a time, so it may also be memory-mapped, an HDF5, Zarr or Dask
@@ -80,6 +87,18 @@ n_points : int
     The number of rows that were used.
 at_bound : bool
     Whether the estimate reached the largest candidate, so that the dimension may be higher.
+kind : {"manifold", "noisy", "fractal", "effective"}
+    What the dimension is: the whole number of a manifold, or of a signal above noise; the fraction
+    of a self-similar or layered set; or, for data with ever weaker directions, that of the ball
+    which looks the same at `scale`.
+noise_size : float or None
+    The root mean square distance of the rows from the signal, in the data's units. It is None
+    unless noise sets the distances between neighbours, and the rows themselves are known.
+small_scale_dimension : float or None
+    What the distances to the nearest neighbours read, noise included. It is None if they are not
+    known.
+plateau : (float, float) or None
+    The radii between which the curve stays within 25% of the dimension, if it does anywhere.
 interval : (float, float)
     A 90% interval, ends included, for the method's bias as well as for sampling.
 notes : tuple of str
@@ -87,10 +106,11 @@ notes : tuple of str
     dimension gets none.
 curve : named tuple (n_neighbors, radius, dimension) of arrays, or None
     The slope of log count against log radius at each scale. It is not corrected for bias, so it
-    lies below a high dimension. It is None if only the order of the neighbours is known.
+    lies below a high dimension. Where noise hides the signal, the large scales are measured along
+    the signal. It is None if only the order of the neighbours is known.
 scale : float or None
-    The radius, in the data's units, at which the curve comes nearest to the dimension. It is None
-    if there is no curve.
+    The radius, in the data's units, at which the curve comes nearest to the dimension. For an
+    effective dimension, that of the neighbourhoods which it is read from. None without a curve.
 basis : str
     What the answer was computed from: all distances between rows, only the distances to the
     neighbours, or only the lists of neighbours.

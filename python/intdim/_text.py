@@ -40,3 +40,8 @@ def abridge(names: Sequence[str], most: int = 12) -> str:
     if len(shown) > most:
         shown[most - 2 : -1] = [f"({len(shown) - most + 1} more)"]
     return ", ".join(shown)
+
+
+def rounded(dimension: float) -> str:
+    """A dimension with as many digits as can mean something."""
+    return f"{round(dimension, 2 if dimension < 4 else 1):g}"

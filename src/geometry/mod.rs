@@ -8,3 +8,4 @@ pub mod ratios;
 pub mod sides;
 pub mod spanning;
 pub mod spectra;
+pub mod unbending;

@@ -63,6 +63,13 @@ fn flat<'a>(points: &'a Points<'a>) -> Option<&'a Dense<'a>> {
 
 /// The smaller of the centred rows' two Gram matrices, and the unit of length that it is in.
 fn products_from_coordinates(dense: &Dense, rows: &[usize]) -> (Mat<f64>, f64) {
+    let (offsets, unit) = centered_offsets(dense, rows);
+    let tall = if offsets.nrows() > rows.len() { offsets.as_ref() } else { offsets.transpose() };
+    (multiply(tall.transpose(), tall), unit)
+}
+
+/// A column for each of `rows`, about their mean, and the unit of length that it is in.
+pub(super) fn centered_offsets(dense: &Dense, rows: &[usize]) -> (Mat<f64>, f64) {
     let mut offsets = Mat::zeros(dense.n_features(), rows.len());
     for (j, &row) in rows.iter().enumerate() {
         dense.row(row).copy_to(offsets.col_as_slice_mut(j));
@@ -72,11 +79,10 @@ fn products_from_coordinates(dense: &Dense, rows: &[usize]) -> (Mat<f64>, f64) {
     offsets.col_iter_mut().for_each(|mut offset| offset -= &first);
     let unit = rescale(&mut offsets);
     center(&mut offsets);
-    let tall = if offsets.nrows() > rows.len() { offsets.as_ref() } else { offsets.transpose() };
-    (multiply(tall.transpose(), tall), unit)
+    (offsets, unit)
 }
 
-/// The same, by centring the squared distances twice.
+/// A Gram matrix and its unit, by centring the squared distances twice.
 fn products_from_distances(points: &Points, rows: &[usize]) -> (Mat<f64>, f64) {
     let size = rows.len();
     let mut upper = Mat::zeros(size, size);

@@ -1,6 +1,8 @@
 //! Bindings of [`crate::geometry`].
 
-use numpy::{IntoPyArray, PyArrayMethods};
+use std::borrow::Cow;
+
+use numpy::{IntoPyArray, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 
 use super::arrays::{Floats, Indices, Lists, Matrix, Vector, indices, lists};
@@ -12,7 +14,7 @@ use crate::geometry::angles::VonMises;
 use crate::geometry::geodesics::UndirectedGraph;
 use crate::geometry::ratios::Divergence;
 use crate::geometry::spanning::SpanningTrees;
-use crate::geometry::{pairs, patches, spectra};
+use crate::geometry::{pairs, patches, spectra, unbending};
 use crate::neighbors::{Block, Exclusion};
 
 /// The attributes of a whole `NeighborGraph`.
@@ -121,6 +123,27 @@ pub fn patch_shapes<'py>(
         spreads.into_pyarray(py),
         fractions.into_pyarray(py).reshape([members.len() / size, size])?,
     ))
+}
+
+/// For each scale's patches: a matrix with the axes patch, component, and variance or remainder.
+#[pyfunction]
+pub fn unbent_components<'py>(
+    points: &Points,
+    scales: Vec<Indices>,
+    context: Context<'py>,
+) -> PyResult<Vec<Bound<'py, PyArray3<f64>>>> {
+    let members = Vec::from_iter(scales.iter().map(|scale| (scale.values(), scale.width())));
+    let patches = Vec::from_iter(members.iter().flat_map(|(rows, size)| rows.chunks(*size)));
+    let found = context.run(|control| unbending::components(points.view(), &patches, control))?;
+    let mut found = found.into_iter();
+    let of_scale = |(rows, size): &(Cow<[usize]>, usize)| {
+        let count = rows.len() / size;
+        let components = found.by_ref().take(count).flatten();
+        let values = Vec::from_iter(components.flat_map(|each| [each.variance, each.remainder]));
+        let length = values.len() / (2 * count);
+        values.into_pyarray(context.py()).reshape([count, length, 2])
+    };
+    members.iter().map(of_scale).collect()
 }
 
 #[pyfunction]

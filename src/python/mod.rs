@@ -25,7 +25,7 @@ mod extension {
     #[pymodule_export]
     use super::geometry::{
         angle_divergence, count_pairs, distance_divergence, geodesic_distances, geodesic_forests,
-        local_spectra, neighbors_at_ranks, patch_shapes, tree_ends,
+        local_spectra, neighbors_at_ranks, patch_shapes, tree_ends, unbent_components,
     };
     #[pymodule_export]
     use super::neighbors::{

@@ -1,30 +1,24 @@
 """`estimate` as an estimator class."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 import numpy as np
 
-from intdim._auto.features import CANDIDATES, features, network_for
-from intdim._auto.measurements import Measurements, inverse_dimensions
-from intdim._auto.notes import Reading
+from intdim._auto.analysis import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS, Analysis
+from intdim._auto.notes import annotated
+from intdim._auto.radii import inverse_dimensions
+from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._parameters import as_seed, integer
-from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._tables import networks
-from intdim._threads import linear_algebra
 from intdim._types import Seed
 from intdim.estimators.base import Estimator, MaxDimension
 from intdim.estimators.traits import Needs, Sampling, Traits
 
-#: The lengths of the lists that the networks were trained on.
-MIN_NEIGHBORS, DEFAULT_NEIGHBORS, MAX_NEIGHBORS = 4, 20, 50
-# The interval holds 94% of the probability, since real data is less like the training than that.
-_QUANTILES = (0.03, 0.5, 0.97)
 _NORMAL_QUANTILE = 1.645
 _BASES = {
-    "patches": "all their distances",
+    "shapes": "all their distances",
     "radii": "the distances to their neighbours",
     "ranks": "their lists of neighbours",
 }
@@ -35,20 +29,23 @@ class Auto(Estimator):
     """The recommended estimator: `estimate`, in the style of scikit-learn.
 
     It measures how the number of neighbours grows with the radius, and the principal components
-    of patches at six scales. Small networks, trained on random manifolds, score how well each
-    candidate dimension fits all that. The answer is the median of the resulting probabilities.
+    of patches at many scales: in the data as it is, with its noise muted, and with its directions
+    evened out. Small networks, trained on random data sets, weigh each candidate dimension and
+    each kind of data by all that.
 
     Parameters
     ----------
     n_neighbors : int, default=20
         The neighbours of each point, from 4 to 50. The default is best.
+    {standardize}
     random_state : int, Generator or None, default=0
-        The seed that picks the patches, and any sampled queries.
+        The seed that breaks ties between rows, and picks any sampled queries.
     {parameters}
 
     Attributes
     ----------
-    {interval_, notes_, scale_, curve_, basis_, n_points_}
+    {kind_, interval_, notes_, noise_size_, small_scale_dimension_, scale_, curve_, plateau_}
+    {basis_, n_points_}
     n_queries_ : int or None
         The number of rows that were sampled as queries, if any were. `n_points_` is then an
         estimate.
@@ -56,9 +53,9 @@ class Auto(Estimator):
 
     Notes
     -----
-    It assumes data near a manifold or a self-similar set. Where a spectrum decays with no gap, it
-    gives about the dimension of the ball that has the same distance ratios. After the search it
-    makes 128 passes over the rows, and measures about 150,000 further distances.
+    It assumes that the signal is smooth or self-similar, and that each of its degrees of freedom
+    moves the data by more than the noise does. Sets that are rough at every scale read high. After
+    the search it makes 128 passes over the rows, and all else looks at 3000 rows at most.
 
     References
     ----------
@@ -78,64 +75,32 @@ class Auto(Estimator):
 
     n_neighbors: Annotated[int, integer(MIN_NEIGHBORS, MAX_NEIGHBORS)] = DEFAULT_NEIGHBORS
     _: KW_ONLY
+    standardize: Annotated[Standardize, check_standardize] = "auto"
     max_dimension: MaxDimension = None
     random_state: Seed = 0
 
+    def _prepare(self, cleaned: Neighborhoods, context: Context) -> Neighborhoods:
+        return in_even_units(cleaned, self.standardize, self.clean, context)
+
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        neighborhoods = self._without_large_key(neighborhoods, context)
         cap = self.max_dimension or neighborhoods.max_dimension
-        measurements = Measurements.of(
-            neighborhoods, np.random.default_rng(as_seed(self.random_state)), context
-        )
-        table = features(measurements, CANDIDATES)
-        probabilities = linear_algebra(
-            networks.probabilities, network_for(measurements), table, work=0
-        )
-        if not np.isfinite(probabilities).all():
-            raise ValueError("Auto cannot measure this data: some of its distances are degenerate")
-        quantiles = CANDIDATES[np.searchsorted(np.cumsum(probabilities), _QUANTILES)]
-        if (sampled := neighborhoods.query_rows) is not None:
-            quantiles *= np.exp(
-                np.array([-1, 0, 1]) * _NORMAL_QUANTILE * _sampling_error(neighborhoods)
-            )
-        low, dimension, high = np.minimum(quantiles, cap).tolist()
-        # A small grid is mostly edge, and so grows like a fractal a little below its dimension.
-        if measurements.is_evenly_spaced and low <= round(dimension) <= high:
-            dimension = round(dimension)
+        seed = as_seed(self.random_state)
+        analysis = Analysis.of(neighborhoods, bool(self.standardize), seed, context)
+        belief, sampled = analysis.belief, neighborhoods.query_rows
+        dimension = min(belief.dimension, cap)
 
-        self.notes_, (low, high) = Reading(
-            neighborhoods, measurements, dimension, (low, high), context
-        ).annotated()
-        self.interval_ = (float(low), float(min(high, cap)))
-        self.n_points_, self.n_queries_ = (
-            neighborhoods.n_points,
-            None if sampled is None else len(sampled),
-        )
-        self.basis_ = _BASES[network_for(measurements)]
-        self.curve_ = curve = measurements.curve
-        self.scale_ = None
-        if curve is not None:
-            self.scale_ = float(curve.radius[np.abs(np.log(curve.dimension / dimension)).argmin()])
+        self.notes_, (low, high) = annotated(analysis, self.standardize)
+        if sampled is not None and low < high:
+            spread = np.exp(_NORMAL_QUANTILE * _sampling_error(neighborhoods))
+            low, high = low / spread, high * spread
+        self.kind_, self.interval_ = belief.kind, (float(min(low, cap)), float(min(high, cap)))
+        self.noise_size_ = analysis.signal and analysis.signal.noise
+        self.small_scale_dimension_ = analysis.small_scale_dimension
+        self.curve_, self.plateau_, self.scale_ = analysis.curve, analysis.plateau, analysis.scale
+        self.basis_ = _BASES[analysis.measurements.basis]
+        self.n_points_ = neighborhoods.n_points
+        self.n_queries_ = None if sampled is None else len(sampled)
         return float(dimension)
-
-    def _without_large_key(self, neighborhoods: Neighborhoods, context: Context) -> Neighborhoods:
-        """If a large column only groups the rows, their neighbourhoods with all columns alike."""
-        if not neighborhoods.has_large_key:
-            return neighborhoods
-        if neighborhoods.metric.transforms or not (
-            neighborhoods.points.has_axes and neighborhoods.can_search
-        ):
-            neighborhoods.warn_of_large_key(context)
-            return neighborhoods
-        deviations = neighborhoods.coordinates.std(axis=0, dtype=float)
-        metric = replace(neighborhoods.metric, scales=np.where(deviations > 0, deviations, 1))
-        search, data = neighborhoods.reread(metric, context)
-        context.warn(
-            "A column of large values, such as a date, hid the others, so each column was divided "
-            "by its standard deviation. The scale and the curve are in that unit."
-        )
-        k = self.n_neighbors
-        return find_neighborhoods(search, data, k, k, self.clean, context).require(k, context)
 
 
 def _sampling_error(neighborhoods: Neighborhoods) -> float:

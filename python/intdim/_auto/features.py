@@ -1,110 +1,250 @@
-"""The network's input: for each candidate dimension, how it fits each measurement."""
+"""The networks' input, by name: a summary of the data, and how each candidate dimension fits it."""
 
-from typing import TypeAlias
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from intdim._auto.measurements import Measurements, Patches, Radii, Spectrum
-from intdim._tables import balls
-from intdim._types import Floats
+from intdim._auto.components import Components
+from intdim._auto.measurements import Measurements, Shapes
+from intdim._auto.patches import Patches, Spectrum
+from intdim._auto.radii import Curve, Radii
+from intdim._auto.views import Split, Unbent, View
+from intdim._tables.networks import OPTIONAL
+from intdim._types import Floats, Indices
 
-#: Features. A single number is the same for all candidates.
-_Columns: TypeAlias = list[Floats | float]
+#: A feature is one number, or an array with a number for each candidate.
+_Features: TypeAlias = Iterator[tuple[str, Any]]
 
-#: Fractional candidates end here: in more dimensions, no sample can tell a fractal from a manifold.
-LARGEST_FRACTAL = 4
-CANDIDATES = np.union1d(np.arange(6, 20 * LARGEST_FRACTAL) / 20, np.arange(1, 2001))
-
-
-def network_for(measurements: Measurements) -> str:
-    """Each kind of input has a network of its own."""
-    if measurements.patches is not None:
-        return "patches"
-    return "ranks" if measurements.radii is None else "radii"
-
-
-def features(measurements: Measurements, candidates: Floats) -> Floats:
-    """A row for each candidate."""
-    log_n, log_k = np.log(measurements.n_points), np.log(measurements.n_neighbors)
-    whole = np.ceil(candidates)
-    short = whole - candidates
-    columns: _Columns = [np.log(candidates), 1 / whole, np.sign(short), short]
-    columns += [log_n, log_k, np.exp(log_k - log_n), np.log(candidates / log_n + 1)]
-    if measurements.overlaps is not None:
-        columns += list(measurements.overlaps)
-    if measurements.radii is not None:
-        columns += _of_radii(measurements.radii, candidates)
-        columns.append(
-            _residual(_reading_of_balls(measurements, candidates), measurements.radii.pooled)
-        )
-        if measurements.patches is not None:
-            columns += _of_patches(measurements.patches, measurements.radii.pooled, candidates)
-    table = np.empty((len(columns), len(candidates)))
-    for row, column in zip(table, columns, strict=True):
-        row[:] = column
-    return table.T
+#: Every whole number up to here is a candidate. Beyond it they are 5% apart.
+_DENSE_CANDIDATES = 40
+_GRID = np.unique(np.r_[1:_DENSE_CANDIDATES, np.geomspace(_DENSE_CANDIDATES, 2000, 81).round()])
+#: The widest gaps of the whole data's spectrum are candidates wherever they lie.
+_N_GAPS = 3
 
 
-def _residual(dimension: Floats | float, other: Floats | float) -> Floats:
+@dataclass(frozen=True)
+class Features:
+    #: The network that reads them. Each kind of input has its own.
+    network: str
+    candidates: Indices
+    summary: dict[str, float]
+    per_candidate: dict[str, Floats]
+
+    @classmethod
+    def of(cls, measurements: Measurements) -> "Features":
+        candidates = _candidates(measurements)
+        named = dict(_of_measurements(measurements, candidates))
+        per_candidate = {name: each for name, each in named.items() if np.ndim(each)}
+        summary = {name: each for name, each in named.items() if name not in per_candidate}
+        return cls(measurements.basis, candidates, summary, per_candidate)
+
+
+def _candidates(measurements: Measurements) -> Indices:
+    cap, found = min(measurements.max_dimension, _GRID[-1]), [_GRID]
+    if (shapes := measurements.shapes) is not None:
+        for logs in (shapes.patches.spectra[-1].log_fractions, np.log(shapes.components.variances)):
+            found.append(1 + np.argsort(np.diff(logs), kind="stable")[:_N_GAPS])
+    return np.unique(np.minimum(np.concatenate(found), cap)).astype(np.intp)
+
+
+def _within(prefix: str, features: _Features) -> _Features:
+    return ((prefix + name, values) for name, values in features)
+
+
+def _numbered(name: str, values: Any) -> _Features:
+    return ((f"{name}{index}", each) for index, each in enumerate(values))
+
+
+def _residual(dimension: Any, other: Any) -> Any:
     """The logarithm of the ratio, magnified near 0, where the decision falls."""
-    return np.asarray(np.arcsinh(5 * np.log(dimension / other)))
+    return np.arcsinh(5 * np.log(dimension / other))
 
 
-def _reading_of_balls(measurements: Measurements, candidates: Floats) -> Floats:
-    """The maximum likelihood dimension of a ball of each dimension, with as many rows."""
-    readings = balls.look_up(min(max(measurements.n_points, 34), 10**9), 10, balls.MAX_DIMENSION)
-    assert readings is not None
-    dimensions = np.arange(balls.MIN_DIMENSION, balls.MAX_DIMENSION + 1)
-    return np.asarray(candidates * np.interp(candidates, dimensions, readings[:, 0] / dimensions))
+def _of_measurements(measurements: Measurements, candidates: Indices) -> _Features:
+    n, k, cap = measurements.n_points, measurements.n_neighbors, measurements.max_dimension
+    yield from {"rows": np.log(n), "neighbors": np.log(k), "listed": k / n}.items()
+    yield from _numbered("overlap", measurements.overlaps)
+    yield "candidate", np.log(candidates)
+    yield "inverse", 1 / candidates
+    yield "crowding", np.log(candidates / np.log(n) + 1)
+    yield "cell", np.log(np.gradient(np.r_[0, candidates, candidates[-1] + 1])[1:-1])
+    if measurements.radii is not None:
+        yield from _of_radii(measurements.radii, candidates)
+    if measurements.shapes is not None:
+        assert measurements.radii is not None
+        yield "columns", np.log(cap)
+        yield "spare_columns", np.log1p(cap - candidates)
+        yield "fills_columns", 1.0 * (candidates == cap)
+        yield from _of_shapes(measurements.shapes, measurements.radii, candidates)
 
 
-def _of_radii(radii: Radii, candidates: Floats) -> _Columns:
+def _of_shapes(shapes: Shapes, radii: Radii, candidates: Indices) -> _Features:
+    metric, pooled = shapes.metric, radii.pooled
+    yield "is_round", float(metric.is_round)
+    yield "is_discrete", float(metric.is_discrete)
+    yield "is_periodic", float(metric.period is not None)
+    yield "is_precomputed", float(metric.is_precomputed)
+    yield "is_scaled", float(metric.scales is not None)
+    yield from _within("patches.", _of_patches(shapes.patches, pooled, candidates))
+    yield from _within("components.", _of_components(shapes.components, candidates))
+    yield from _within("denoised.", _of_view(shapes.denoised, pooled, candidates))
+    if shapes.evened is not None:
+        view, split = shapes.evened
+        yield OPTIONAL + "is_known", 1.0
+        yield from _within(OPTIONAL, _of_view(view, pooled, candidates))
+        yield from _within(OPTIONAL, _of_split(split, len(shapes.components.variances), candidates))
+
+
+def _of_radii(radii: Radii, candidates: Indices) -> _Features:
     slopes = radii.curve.dimension
-    return [
-        np.log(radii.pooled),
-        radii.tied_fraction,
-        *(_residual(candidates, dimension) for dimension in (radii.pooled, *slopes)),
-        *_residual(np.append(slopes, radii.quantiles), radii.pooled),
-        *np.arcsinh(radii.density_range * radii.pooled),
-    ]
+    yield "pooled", np.log(radii.pooled)
+    yield "excess", np.arcsinh(20 * (radii.pooled - round(radii.pooled))) * (radii.pooled < 4.5)
+    yield "ties", radii.tied_fraction
+    yield from _numbered("slope", _residual(slopes, radii.pooled))
+    yield from _numbered("quantile", _residual(radii.quantiles, radii.pooled))
+    yield from _numbered("density_range", np.arcsinh(radii.density_range * radii.pooled))
+    yield "fit_to_pooled", _residual(candidates, radii.pooled)
+    yield "fit_to_ball", _residual(candidates, radii.corrected)
+    yield "fit_to_median", _residual(candidates, radii.ball_that_reads(radii.quantiles[1]))
+    yield "fit_to_last_slope", _residual(candidates, radii.ball_that_reads(slopes[-1]))
 
 
-def _of_patches(patches: Patches, pooled: float, candidates: Floats) -> _Columns:
-    steps = np.log(patches.curve.dimension)
-    slopes = np.exp(np.interp([0, 1, 2.5, 0.7 * len(steps)], np.arange(len(steps)), steps))
-    columns = [*_residual(slopes, pooled), _residual(candidates, slopes[1])]
-    columns += [patches.spectra[1].distortion, patches.spectra[-1].distortion]
-    for spectrum in patches.spectra:
-        columns += _of_spectrum(spectrum, pooled, candidates)
-    return columns
+def _of_curve(curve: Curve, pooled: float, candidates: Indices) -> _Features:
+    steps = np.log(curve.dimension)
+    positions = [0, 1, 2.5, 0.55 * len(steps), 0.75 * len(steps)]
+    slopes = np.exp(np.interp(positions, np.arange(len(steps)), steps))
+    yield from _numbered("far_slope", _residual(slopes, pooled))
+    yield from _numbered("fit_to_far_slope", (_residual(candidates, each) for each in slopes[1::2]))
 
 
-def _of_spectrum(spectrum: Spectrum, pooled: float, candidates: Floats) -> _Columns:
+def _of_patches(patches: Patches, pooled: float, candidates: Indices) -> _Features:
+    yield from _of_curve(patches.curve, pooled, candidates)
+    yield from _numbered("offset", np.arcsinh(10 * np.array(patches.offsets)))
+    yield from _numbered("distortion", (patches.spectra[at].distortion for at in (1, -1)))
+    yield from _of_spectra(patches.spectra, pooled, candidates)
+
+
+def _of_view(view: View, pooled: float, candidates: Indices) -> _Features:
+    yield "change", _residual(view.radii.pooled, pooled)
+    yield from _of_radii(view.radii, candidates)
+    yield from _of_curve(view.curve, view.radii.pooled, candidates)
+    yield from _of_spectra(view.spectra, view.radii.pooled, candidates)
+    for scale, (unbent, spectrum) in enumerate(zip(view.unbent, view.spectra, strict=True)):
+        yield from _within(f"{scale}.unbent.", _of_unbent(unbent, spectrum, candidates))
+
+
+def _of_split(split: Split, n_components: int, candidates: Indices) -> _Features:
+    strong, weak = split.strong.corrected, split.weak.corrected
+    yield "strong_filling", _residual(strong, max(split.n_strong, 1))
+    yield "weak_filling", _residual(weak, max(n_components - split.n_strong, 1))
+    yield "fit_to_strong", _residual(candidates, strong)
+    yield "fit_to_weak", _residual(candidates, weak)
+    yield "fit_to_both", _residual(candidates, strong + weak)
+
+
+def _of_components(components: Components, candidates: Indices) -> _Features:
+    variances, columns = components.variances, components.columns
+    logs, kurtoses = np.log(variances), np.arcsinh(np.log(components.kurtoses / 3) * 4)
+    yield "count", np.log(len(logs))
+    yield "above_floor", np.log1p(np.count_nonzero(variances > components.floor))
+    yield "floor", np.log(components.floor)
+    yield "remainder", np.log(1e-6 + components.remainder / variances.sum())
+    yield from _numbered("size", np.quantile(logs, [0, 0.25, 0.5, 1]))
+    yield from _numbered("kurtosis", np.quantile(kurtoses, [0.1, 0.5, 0.9]))
+    yield from _numbered("contrast", np.quantile(columns.log_contrasts, [0, 0.25, 0.5, 0.9, 1]))
+    yield "column_scatter", np.log(0.03 + columns.log_variances.std())
+    yield "fit_to_count", _residual(candidates, np.sum(variances > components.floor) + 0.25)
+    yield from _of_gaps(logs, candidates)
+    for name, values in {"size": logs - np.log(components.floor), "kurtosis": kurtoses}.items():
+        yield f"last_{name}", _at(np.arcsinh(values), candidates)
+        yield f"next_{name}", _at(np.arcsinh(values), candidates + 1)
+    yield "column_gap", _at(_gaps(columns.log_variances), candidates)
+    yield "column_tail", _at(_tail_unevenness(columns.log_variances), candidates)
+    yield (
+        "next_contrast",
+        _at(np.maximum.accumulate(columns.log_contrasts[::-1])[::-1], candidates + 1),
+    )
+
+
+def _of_spectra(spectra: list[Spectrum], pooled: float, candidates: Indices) -> _Features:
+    for scale, spectrum in enumerate(spectra):
+        yield from _within(f"{scale}.", _of_spectrum(spectrum, pooled, candidates))
+        if scale:
+            # Tangents grow with the patch, curvature grows faster, and noise does not grow.
+            smaller = spectra[scale - 1]
+            growth = spectrum.log_total - smaller.log_total
+            yield f"{scale}.growth", np.arcsinh(growth * min(pooled, 10))
+            for name, counts in {"last": candidates, "next": candidates + 1}.items():
+                change = _at(spectrum.log_fractions, counts) - _at(smaller.log_fractions, counts)
+                yield f"{scale}.{name}_growth", np.arcsinh(2 * (change + growth))
+
+
+def _of_spectrum(spectrum: Spectrum, pooled: float, candidates: Indices) -> _Features:
     logs = spectrum.log_fractions
     fractions = np.exp(logs) / np.exp(logs).sum()
-    gaps = np.log1p(-4 * np.diff(logs, append=logs[-1]))
-    # A gap counts for more where the spectrum around it is smooth.
-    before, after = np.append(0, gaps[:-1]), np.append(gaps[1:], 0)
-    counts = np.arange(1, len(logs) + 1)
-    for_each_count = [
-        gaps,
-        np.arcsinh(8 * (gaps - (before + after) / 2)),
-        before,
-        after,
-        np.maximum.accumulate(before),
-        np.maximum.accumulate(after[::-1])[::-1],
-        np.arcsinh(logs + np.log(counts)),
-        np.log(1 + 1e-4 - np.cumsum(fractions)),
-        spectrum.votes,
-    ]
-    # A candidate beyond the patch's size reads the last entry, which shows no gap.
-    last = np.minimum(np.ceil(candidates).astype(int), len(logs)) - 1
     n_effective = 1 / np.sum(fractions**2)
-    return [
-        *(values[last] for values in for_each_count),
-        # What this many rows would show if they were isotropic in the candidate dimension.
-        _residual(1 / (1 / candidates + 1 / len(logs)), n_effective),
-        np.log(n_effective / pooled),
-        spectrum.variation,
-        np.arcsinh(10 * spectrum.offset),
-    ]
+    yield "effective", np.log(n_effective / pooled)
+    yield "variation", np.log(0.02 + spectrum.variation)
+    yield from _of_gaps(logs, candidates)
+    yield "size", _at(np.arcsinh(logs + np.log(np.arange(1, len(logs) + 1))), candidates)
+    yield "rest", _at(np.log(1 + 1e-6 - np.cumsum(fractions)), candidates)
+    yield "votes", _at(spectrum.votes, candidates)
+    yield "fit_to_effective", _residual(1 / (1 / candidates + 1 / len(logs)), n_effective)
+
+
+def _of_unbent(unbent: Unbent, spectrum: Spectrum, candidates: Indices) -> _Features:
+    logs = unbent.log_variances
+    gaps, is_measured = _gaps(logs), candidates < len(logs)
+    # The fraction of the variance beyond each count of components that they predict.
+    tails = np.log(np.cumsum(np.exp(spectrum.log_fractions)[::-1])[::-1])
+    predicted = np.arcsinh(4 * (_at(tails, np.arange(1, len(logs) + 1)) - unbent.log_remainders))
+    yield "predicted", predicted[-1]
+    yield "widest", gaps.max()
+    for name, values in {
+        "is_measured": np.ones(len(candidates)),
+        "gap": _at(gaps, candidates),
+        "gap_before": _at(np.r_[0, gaps], candidates),
+        "gap_after": _at(gaps, candidates + 1),
+        "votes": _at(unbent.votes, candidates),
+        "predicted_before": _at(predicted, candidates),
+        "predicted_after": _at(predicted, candidates + 1),
+        "next_size": _at(np.arcsinh(logs - logs[0]), candidates + 1),
+        "spread_of_rest": _at(unbent.log_remainders - logs, candidates + 1),
+    }.items():
+        yield name, values * is_measured
+
+
+def _of_gaps(logs: Floats, candidates: Indices) -> _Features:
+    gaps = _gaps(logs)
+    before, after = np.r_[0, gaps[:-1]], np.r_[gaps[1:], 0]
+    yield "widest", gaps[: max(1, 3 * len(gaps) // 4)].max()
+    for name, values in {
+        "gap": gaps,
+        # A gap counts for more where the spectrum around it is smooth.
+        "peak": np.arcsinh(8 * (gaps - (before + after) / 2)),
+        "gap_before": before,
+        "gap_after": after,
+        "widest_before": np.maximum.accumulate(before),
+        "widest_after": np.maximum.accumulate(after[::-1])[::-1],
+        "tail": _tail_unevenness(logs),
+    }.items():
+        yield name, _at(values, candidates)
+    yield "beyond", np.tanh((candidates - len(logs) + 0.5) / 2)
+
+
+def _gaps(logs: Floats) -> Floats:
+    return np.asarray(np.log1p(4 * np.maximum(-np.diff(logs, append=logs[-1]), 0)))
+
+
+def _tail_unevenness(logs: Floats) -> Floats:
+    """For each count: how far the variances after so many are from level."""
+    variances = np.exp(logs - logs.max())[:0:-1] + 1e-30
+    ratios = np.cumsum(variances**2) * np.arange(1, len(logs)) / np.cumsum(variances) ** 2
+    return np.asarray(np.log(np.append(np.log(ratios)[::-1], 0) + 0.005))
+
+
+def _at(values: Floats, counts: Indices) -> Floats:
+    """The value for each count, from 1. A count beyond the values reads the last."""
+    return values.take(counts - 1, mode="clip")

@@ -1,24 +1,30 @@
-"""The cases in which one number misleads. Each gives a note, and widens the interval."""
+"""The cases in which one number misleads. Each note names a cause, and what to do about it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from intdim._auto.features import LARGEST_FRACTAL
-from intdim._auto.measurements import Measurements, inverse_dimensions
-from intdim._context import Context
-from intdim._search.neighborhoods import Neighborhoods
+from intdim._auto.analysis import Analysis
+from intdim._auto.belief import Belief
+from intdim._auto.radii import inverse_dimensions
+from intdim._auto.signal import AGREEMENT
+from intdim._auto.units import Standardize, count_level_columns
 from intdim._search.ties import describe_ties, has_many_ties
+from intdim._text import rounded
 
-#: With any note, the interval reaches at least this factor from the answer, on both sides.
+#: With a doubt, the interval reaches at least this factor from the answer, on both sides.
 _DOUBT = 1.25
+#: Data unlike the training gets this factor, raised to the power of its novelty, up to a limit.
+_NOVEL_DOUBT, _MOST_NOVELTY = 1.5, 3.0
 _ROWS_PER_DIMENSION = 15
-#: A plateau is this many steps of the curve, which differ by no more than this factor.
-_PLATEAU_STEPS, _PLATEAU_FACTOR = 4, 1.12
+#: So many small columns of one size may be noise, even if the networks count them.
+_FEWEST_LEVEL_COLUMNS = 3
 #: Parts differ when their dimensions are this factor apart, and by more than sampling explains.
-_PARTS_FACTOR = 1.6
+_PARTS_FACTOR = 1.8
+#: A part of only so many of the rows is worth a note if it differs by this factor.
+_SMALL_PART, _SMALL_PART_FACTOR = 0.02, 3.0
 #: In a time series, this fraction of the rows has the row before or after it as a close neighbour.
 _SUCCESSIVE_FRACTION = 0.5
 
@@ -29,63 +35,51 @@ class Note(NamedTuple):
     also: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True)
-class Reading:
-    """The network's answer, and what it came from."""
-
-    neighborhoods: Neighborhoods
-    measurements: Measurements
-    dimension: float
-    interval: tuple[float, float]
-    context: Context
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether the interval is narrow, as a clear gap in the spectra makes it."""
-        low, high = self.interval
-        return high < max(1.5 * low, low + 2)
-
-    def annotated(self) -> tuple[tuple[str, ...], tuple[float, float]]:
-        """The notes, and the interval once they have widened it."""
-        checks = (
-            _lists_alone,
-            _ties,
-            _time_series,
-            _parts,
-            _noise,
-            _fraction,
-            _few_rows,
-            _no_plateau,
-        )
-        notes = [Note(text) for text in self.context.take_warnings()]
-        notes += [note for check in checks if (note := check(self))]
-        held = [*self.interval, *(dimension for note in notes for dimension in note.also)]
-        if notes:
-            held += [self.dimension / _DOUBT, self.dimension * _DOUBT]
-        return tuple(note.text for note in notes), (min(held), max(held))
+def annotated(
+    analysis: Analysis, standardize: Standardize
+) -> tuple[tuple[str, ...], tuple[float, float]]:
+    """The notes, and the interval once they have widened it."""
+    checks: list[Callable[[Analysis], Note | None]] = [_lists_alone, _ties, _time_series]
+    if standardize == "auto":
+        checks += [_scaled_columns, _noise_or_units]
+    checks += [_evened_directions, _noise, _parts, _few_rows, _novelty]
+    notes = [Note(text, _around(analysis)) for text in analysis.context.take_warnings()]
+    notes += [note for check in checks if (note := check(analysis))]
+    held = [*analysis.belief.interval, *(dimension for note in notes for dimension in note.also)]
+    return tuple(note.text for note in notes), (min(held), max(held))
 
 
-def _lists_alone(reading: Reading) -> Note | None:
-    if reading.measurements.patches is not None:
+def _around(analysis: Analysis, factor: float = _DOUBT) -> tuple[float, float]:
+    return analysis.belief.dimension / factor, analysis.belief.dimension * factor
+
+
+def _lists_alone(analysis: Analysis) -> Note | None:
+    if analysis.measurements.shapes is not None:
         return None
-    known = "ranks" if reading.measurements.radii is None else "distances"
+    known = "ranks" if analysis.measurements.radii is None else "distances"
     return Note(
-        f"Only the neighbours' {known} are known. "
-        "Coordinates or a full distance matrix give a sharper answer."
+        f"Only the neighbours' {known} are known, so noise would count as dimensions. "
+        "Coordinates or a full distance matrix give a sharper answer.",
+        _around(analysis),
     )
 
 
-def _ties(reading: Reading) -> Note | None:
-    neighborhoods = reading.neighborhoods
-    if reading.is_settled or not neighborhoods.has_distances:
+def _ties(analysis: Analysis) -> Note | None:
+    neighborhoods, (low, high) = analysis.neighborhoods, analysis.belief.interval
+    is_settled = high < max(1.5 * low, low + 2)
+    if is_settled or not neighborhoods.has_distances or neighborhoods.metric.is_discrete:
         return None
     if not has_many_ties(neighborhoods.distances):
         return None
-    return Note(f"The values are coarse: {describe_ties(neighborhoods.distances)}.")
+    return Note(
+        f"The values are coarse: {describe_ties(neighborhoods.distances)}. "
+        "Values with more digits would give a sharper answer.",
+        _around(analysis),
+    )
 
 
-def _time_series(reading: Reading) -> Note | None:
-    graph, measurements = reading.neighborhoods.graph, reading.measurements
+def _time_series(analysis: Analysis) -> Note | None:
+    graph, measurements = analysis.neighborhoods.graph, analysis.measurements
     if measurements.is_evenly_spaced:
         return None
     closest = graph.indices[:, :2] if graph.is_ranked else graph.indices
@@ -94,85 +88,126 @@ def _time_series(reading: Reading) -> Note | None:
     if np.mean(steps.min(axis=1) == graph.theiler + 1) < _SUCCESSIVE_FRACTION + by_chance:
         return None
     # Beyond the path's own next steps, the curve shows the set that the path fills.
-    filled = () if measurements.patches is None else (measurements.patches.curve.dimension.max(),)
+    shapes = measurements.shapes
+    filled = () if shapes is None or analysis.signal else (shapes.patches.curve.dimension.max(),)
     return Note(
         "The rows look like a time series: successive rows are neighbours. If so, set theiler "
         "to the number of steps over which they stay alike.",
-        filled,
+        (*filled, *_around(analysis)),
     )
 
 
-def _parts(reading: Reading) -> Note | None:
-    neighborhoods = reading.neighborhoods
-    if not neighborhoods.has_distances or reading.measurements.is_evenly_spaced:
+def _scaled_columns(analysis: Analysis) -> Note | None:
+    if (scales := analysis.neighborhoods.metric.scales) is None:
+        return None
+    return Note(
+        f"The columns seem to be in different units: one of large values (column "
+        f"{scales.argmax()}, counting from 0) hid others. So each was divided by its standard "
+        "deviation, which is the unit of the scale and the curve. standardize=False keeps the "
+        "units."
+    )
+
+
+def _noise_or_units(analysis: Analysis) -> Note | None:
+    shapes, belief = analysis.measurements.shapes, analysis.belief
+    if shapes is None or belief.kind == "effective":
+        return None
+    n_small = count_level_columns(analysis.neighborhoods, shapes.components.columns)
+    are_counted = belief.dimension > analysis.measurements.max_dimension - n_small
+    if n_small < (_FEWEST_LEVEL_COLUMNS if are_counted else 1):
+        return None
+    subject = f"{n_small} small columns vary" if n_small > 1 else "One small column varies"
+    without = max(1, belief.dimension - n_small * are_counted)
+    with_them = belief.dimension + n_small * (not are_counted)
+    return Note(
+        f"{subject} independently of the rest. As noise, that leaves {rounded(without)}; as "
+        f"measurements in other units, the dimension is {rounded(with_them)}. Leave them out for "
+        "the former, or pass standardize=True for the latter.",
+        (without, with_them),
+    )
+
+
+def _evened_directions(analysis: Analysis) -> Note | None:
+    measurements, belief = analysis.measurements, analysis.belief
+    shapes, radii = measurements.shapes, measurements.radii
+    if shapes is None or radii is None or shapes.evened is None or belief.kind == "effective":
+        return None
+    view, split = shapes.evened
+    is_evened_higher = view.radii.corrected > AGREEMENT * radii.corrected < belief.dimension
+    if not is_evened_higher:
+        if belief.dimension < AGREEMENT * split.strong.corrected:
+            return None
+        as_given = Belief.of(replace(measurements, shapes=replace(shapes, evened=None)))
+        if belief.dimension < AGREEMENT * as_given.dimension:
+            return None
+    return Note(
+        "Some directions are far smaller than others but are not noise, so they were evened out "
+        "and counted. standardize=False leaves them as they are."
+    )
+
+
+def _noise(analysis: Analysis) -> Note | None:
+    signal, reading = analysis.signal, analysis.small_scale_dimension
+    if signal is None or reading is None:
+        return None
+    size = f"the rows lie about {signal.noise:.2g} from the signal"
+    if (n_columns := analysis.neighborhoods.n_varying_columns) is not None:
+        size += f", or {signal.noise / np.sqrt(n_columns):.2g} in each column"
+    if reading < analysis.belief.dimension * (AGREEMENT + 1) / 2:
+        return Note(f"Noise was not counted: {size}. Weaker signals than that cannot be seen.")
+    return Note(
+        f"Noise hides the small scales, where the data reads as {rounded(reading)} dimensions: "
+        f"{size}. Denoise it before any method that relies on nearest neighbours."
+    )
+
+
+def _parts(analysis: Analysis) -> Note | None:
+    neighborhoods, radii = analysis.neighborhoods, analysis.measurements.radii
+    # Under noise, the neighbourhoods differ as the noise does.
+    if radii is None or analysis.measurements.is_evenly_spaced or analysis.hidden_signal:
         return None
     inverses = inverse_dimensions(neighborhoods.unfiltered().distances)
     inverses[~neighborhoods.is_used] = np.median(inverses)
-    surroundings = neighborhoods.nearby_lists(reading.context)
+    surroundings = neighborhoods.nearby_lists(analysis.context)
     # One neighbourhood is too noisy, so each takes the mean of its surroundings.
     for _ in range(3):
         inverses = inverses[surroundings].mean(axis=1)
-    low, high = 1 / np.quantile(inverses, [0.9, 0.1])
-    if high < low * _PARTS_FACTOR * (1 + 2 / neighborhoods.n_neighbors):
+    fractions = [1 - _SMALL_PART, 0.9, 0.5, 0.1, _SMALL_PART]
+    lowest, low, middle, high, highest = 1 / np.quantile(inverses, fractions)
+    by_chance = 1 + 2 / neighborhoods.n_neighbors
+    held: tuple[float, ...] = ()
+    if high > low * _PARTS_FACTOR * by_chance:
+        held = (0.9 * low, _DOUBT * radii.ball_that_reads(high))
+    elif max(middle / lowest, highest / middle) > _SMALL_PART_FACTOR * by_chance:
+        low, high = (lowest, middle) if middle / lowest > highest / middle else (middle, highest)
+    else:
         return None
+    low, high = (
+        min(radii.ball_that_reads(end), neighborhoods.max_dimension) for end in (low, high)
+    )
     return Note(
         f"Parts of the data differ in dimension, from about {low:.0f} to {high:.0f}. "
         "local_dimension shows where.",
-        (0.9 * low, _DOUBT * high),
+        held,
     )
 
 
-def _noise(reading: Reading) -> Note | None:
-    measurements = reading.measurements
-    if measurements.radii is None or measurements.is_evenly_spaced:
-        return None
-    finest, _, coarser = measurements.radii.curve.dimension
-    by_chance = 2 / np.sqrt(min(measurements.n_points, reading.neighborhoods.graph.n_queries))
-    if finest < (1.2 + by_chance) * reading.dimension or finest < coarser:
-        return None
-    if measurements.patches is not None:
-        # A shaken grid is as steep at first, but has no variance off its own dimensions.
-        fractions = np.exp(measurements.patches.spectra[0].log_fractions)
-        if fractions[round(reading.dimension) :].sum() < 0.005:
-            return None
-    return Note(f"Noise hides the small scales, where the data reads as {finest:.1f} dimensions.")
-
-
-def _fraction(reading: Reading) -> Note | None:
-    """Thin layers leave each patch flat, so the network takes them for a manifold."""
-    radii = reading.measurements.radii
-    if (
-        radii is None
-        or reading.measurements.is_evenly_spaced
-        or reading.dimension >= LARGEST_FRACTAL
-    ):
-        return None
-    slopes, high = radii.curve.dimension, reading.interval[1]
-    by_chance = 1 / np.sqrt(
-        min(reading.measurements.n_points, reading.neighborhoods.graph.n_queries)
-    )
-    is_plateau = slopes.max() < (_PLATEAU_FACTOR + by_chance) * slopes.min()
-    if not is_plateau or slopes.min() < high or radii.pooled < (1 + by_chance) * high:
+def _few_rows(analysis: Analysis) -> Note | None:
+    n_points = analysis.measurements.n_points
+    if n_points >= _ROWS_PER_DIMENSION * analysis.belief.dimension:
         return None
     return Note(
-        f"The small scales all read a little higher, about {radii.pooled:.2f}: the data may be "
-        "thinly layered, as strange attractors are, or slightly noisy.",
-        (slopes.max(),),
+        f"{n_points} rows are too few to be sure of so high a dimension. Use more if you can, and "
+        "compare data sets only at equal size.",
+        _around(analysis),
     )
 
 
-def _few_rows(reading: Reading) -> Note | None:
-    n_points = reading.measurements.n_points
-    if n_points >= _ROWS_PER_DIMENSION * reading.dimension:
+def _novelty(analysis: Analysis) -> Note | None:
+    if (novelty := analysis.belief.novelty) <= 1:
         return None
-    return Note(f"{n_points} rows are too few to be sure of so high a dimension.")
-
-
-def _no_plateau(reading: Reading) -> Note | None:
-    curve = reading.measurements.curve
-    if curve is None or len(curve.dimension) < _PLATEAU_STEPS or reading.is_settled:
-        return None
-    stretches = sliding_window_view(curve.dimension, _PLATEAU_STEPS)
-    if np.any(stretches.max(axis=1) < _PLATEAU_FACTOR * stretches.min(axis=1)):
-        return None
-    return Note("No scale has a plateau: the dimension depends on how closely you look.")
+    return Note(
+        "The data is unlike any that this method was trained on, so the interval was widened. "
+        "Check the answer with scale_curve and compare.",
+        _around(analysis, _NOVEL_DOUBT ** min(novelty, _MOST_NOVELTY)),
+    )

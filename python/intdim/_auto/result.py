@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from intdim._auto.estimator import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS, Auto
-from intdim._auto.measurements import Curve
+from intdim._auto.analysis import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS
+from intdim._auto.belief import Kind
+from intdim._auto.estimator import Auto
+from intdim._auto.radii import Curve
+from intdim._auto.units import Standardize
 from intdim._context import Context
 from intdim._data.arrays import is_sparse
 from intdim._data.metric import Metric
@@ -17,7 +20,15 @@ from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
+from intdim._text import rounded
 from intdim._types import Indices, Seed
+
+_KINDS = {
+    "manifold": "it has a clear dimension",
+    "noisy": "this is the dimension of the signal",
+    "fractal": "it is self-similar or layered",
+    "effective": "it has ever weaker directions, so the dimension depends on the scale",
+}
 
 
 @documented_class
@@ -28,8 +39,8 @@ class Estimate:
     Attributes
     ----------
     dimension : float
-        A whole number, unless the data looks like a fractal of under 4 dimensions.
-    {interval, notes, scale, curve, basis}
+        The degrees of freedom of the signal. ``float(result)`` gives it too.
+    {kind, interval, notes, noise_size, small_scale_dimension, scale, curve, plateau, basis}
     {n_points, n_duplicates, n_near_duplicates, n_outliers, status, representative}
     n_queries : int or None
         The number of rows that were sampled as queries, if any were. `status` and `representative`
@@ -39,10 +50,14 @@ class Estimate:
     """
 
     dimension: float
+    kind: Kind
     interval: tuple[float, float]
     notes: tuple[str, ...]
+    noise_size: float | None
+    small_scale_dimension: float | None
     scale: float | None
     curve: Curve | None
+    plateau: tuple[float, float] | None
     basis: str
     n_points: int
     n_duplicates: int
@@ -53,6 +68,13 @@ class Estimate:
     representative: Indices
     query_rows: Indices | None
 
+    def __float__(self) -> float:
+        return self.dimension
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field as numbers, text, lists and dicts, which `json.dumps` takes."""
+        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+
     def __repr__(self) -> str:
         return "\n  ".join(self._lines())
 
@@ -61,11 +83,12 @@ class Estimate:
         return f"<p><strong>{headline}</strong><br>{'<br>'.join(details)}</p>"
 
     def _lines(self) -> list[str]:
-        low, high = (f"{round(end, 2 if end < 4 else 1):g}" for end in self.interval)
+        dimension, low, high = map(rounded, (self.dimension, *self.interval))
         source = f"from {self.n_points} rows and {self.basis}"
         if self.scale is not None:
             source += f", at a scale of {self.scale:.3g}"
-        lines = [f"dimension {self.dimension:g} (90% interval {low} to {high})", source]
+        lines = [f"dimension {dimension} (90% interval {low} to {high})", source]
+        lines.append(f"kind: {self.kind} ({_KINDS[self.kind]})")
         if self.n_queries is not None:
             lines.append(f"sampled: {self.n_queries} queries, each searched against all the rows")
         counts = {
@@ -78,6 +101,14 @@ class Estimate:
         return lines + [f"note: {note}" for note in self.notes]
 
 
+def _plain(value: Any) -> Any:
+    if isinstance(value, Curve):
+        return {name: _plain(each) for name, each in value._asdict().items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return list(value) if isinstance(value, tuple) else value
+
+
 @documented
 def estimate(
     X: Any,
@@ -87,32 +118,34 @@ def estimate(
     theiler: int = 0,
     method: str = "exact",
     clean: str = "auto",
+    standardize: Standardize = "auto",
     n_queries: int | None = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
 ) -> Estimate:
     """The intrinsic dimension of `X`, with an interval, and notes where one number misleads.
 
-    Small networks, trained on random manifolds, score each candidate dimension by the growth of
-    neighbourhoods and their principal components. Suspicious data gets a note, not a warning.
-    `Auto` is the same method as a class.
+    It is the number of degrees of freedom of the signal: noise, units and a few strange rows do
+    not count. Small networks, trained on random data sets, weigh each candidate dimension by the
+    growth of neighbourhoods and their principal components. Suspicious data gets a note, not a
+    warning. `Auto` is the same method as a class.
 
     Parameters
     ----------
     {X}
         It needs at least 21 distinct rows, or as a graph at least 4 neighbours for each point.
-    {metric, period, theiler, method, clean, n_queries}
+    {metric, period, theiler, method, clean, standardize, n_queries}
         With None, 2000 are sampled where a whole graph would be slow.
     {n_jobs}
     random_state : int, Generator or None, default=0
-        The seed that picks the patches, and any sampled queries.
+        The seed that breaks ties between rows, and picks any sampled queries.
 
     Examples
     --------
     >>> from intdim import datasets
     >>> result = estimate(datasets.make("sphere", dimension=7, n_features=30).X)
-    >>> result.dimension, result.interval, result.notes
-    (7.0, (7.0, 7.0), ())
+    >>> result.dimension, result.kind, result.interval, result.notes
+    (7.0, 'manifold', (7.0, 7.0), ())
     """
     fit = Auto(
         metric=metric,
@@ -120,6 +153,7 @@ def estimate(
         theiler=theiler,
         method=method,
         clean=clean,
+        standardize=standardize,
         n_queries=n_queries,
         n_jobs=n_jobs,
         random_state=random_state,

@@ -43,7 +43,7 @@ class Points(_core.Points):
         if (lengths := metric.period_of_columns(values.shape[1])) is not None:
             np.mod(values, lengths, out=values, where=np.isfinite(lengths))
         elif metric.scales is not None:
-            values /= metric.scales
+            _divide_columns(values, metric.scales)
         elif metric.normalizes:
             (_normalize_sparse if is_sparse(values) else _normalize_dense)(values)
         return cls(values, metric, context)
@@ -94,6 +94,13 @@ def _count_rows(distances: Any) -> int:
         "precomputed distances must be a square matrix, or condensed as by "
         f"scipy.spatial.distance.pdist, but the shape of X is {distances.shape}"
     )
+
+
+def _divide_columns(rows: Any, scales: Floats) -> None:
+    if is_sparse(rows):
+        rows.data /= scales[rows.indices]
+    else:
+        rows /= scales
 
 
 def _normalize_dense(rows: AnyFloats) -> None:

@@ -9,6 +9,7 @@ import intdim
 _FILE_HELP = """the data, with a row for each sample: .npy, .npz, .parquet, .h5, .h5ad, .mat, .mtx,
 .zarr, a folder of shards, or a text table such as CSV, which may be gzipped; - reads a table from
 standard input"""
+STANDARDIZE = {"auto": "auto", "yes": True, "no": False}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -68,6 +69,13 @@ def make_parser() -> argparse.ArgumentParser:
     for command in (estimate, compare, local, scale):
         _add_input(command)
         _add_geometry(command)
+    for command in (estimate, local, scale):
+        command.add_argument(
+            "--standardize",
+            choices=STANDARDIZE,
+            default="auto",
+            help="divide each column by its standard deviation (default: auto)",
+        )
     return parser
 
 

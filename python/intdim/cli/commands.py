@@ -15,10 +15,12 @@ from intdim._io.stored import StoredRows, numbered_blocks
 from intdim._parameters import one_of
 from intdim._text import abridge, csv_text
 from intdim.cli import files, saving
+from intdim.cli.arguments import STANDARDIZE
 from intdim.cli.columns import Data
 
 _DOMINANT_FRACTION = 0.99
 _ROWS_FOR_VARIANCE = 2000
+_FOR_EACH_ROW = ("status", "representative", "query_rows")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ def _on_file(options: Namespace) -> Outcome:
         "clean": options.clean,
         "n_jobs": options.jobs,
     }
+    if options.command != "compare":
+        search["standardize"] = STANDARDIZE[options.standardize]
     outcome = _COMMANDS[options.command](replace(data, X=X), search, options)
     are_features = not options.transpose and options.metric not in ("precomputed", "hamming")
     dominant = _dominant_column(data) if are_features else None
@@ -144,15 +148,7 @@ def _given(**settings: Any) -> dict[str, Any]:
 
 def _estimate(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
     result = intdim.estimate(data.X, n_queries=options.queries, **search)
-    fields = {
-        "dimension": result.dimension,
-        "interval": result.interval,
-        "notes": result.notes,
-        "n_queries": result.n_queries,
-        "n_duplicates": result.n_duplicates,
-        "n_near_duplicates": result.n_near_duplicates,
-        "n_outliers": result.n_outliers,
-    }
+    fields = {name: value for name, value in result.to_dict().items() if name not in _FOR_EACH_ROW}
     return Outcome(str(result), fields, lambda ax: intdim.plot.estimate(result, ax=ax))
 
 

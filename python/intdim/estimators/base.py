@@ -129,7 +129,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         self._refuse_unsuited(data, search, context)
 
         cleaned = cleaned or find_neighborhoods(search, data, k, k, self.clean, context)
-        neighborhoods = cleaned.require(k, context)
+        neighborhoods = self._prepare(cleaned, context).require(k, context)
         if traits.compares_neighbors:
             neighborhoods = neighborhoods.interleaved(context)
         if traits.minds_units:
@@ -165,6 +165,10 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     def _read(self, X: Any, search: Search, context: Context) -> tuple[Input, int]:
         """The checked input, and the neighbours to take from it."""
         return search.read(X, context), self.required_neighbors()
+
+    def _prepare(self, cleaned: Neighborhoods, context: Context) -> Neighborhoods:
+        """The neighbourhoods to use, if they are not those of the data as it came."""
+        return cleaned
 
     def _refuse_unsuited(self, data: Input, search: Search, context: Context) -> None:
         """Refuse before the search, which may take long."""

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from intdim._auto.analysis import analyze_for_noise
+from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._docstrings import documented
 from intdim._parameters import integer
@@ -29,6 +31,8 @@ def local_dimension(
     period: Any = None,
     theiler: int = 0,
     clean: str = "auto",
+    standardize: Standardize = "auto",
+    denoise: bool = True,
     n_jobs: int | None = None,
 ) -> Floats:
     """The dimension around each row of X.
@@ -42,10 +46,13 @@ def local_dimension(
     own value, which is neither smoothed nor capped. Other values are capped at the number of
     columns that vary (2000 without coordinates), with a `DataWarning` if any reach that bound.
 
-    Where parts of different dimension touch, values pass gradually from one to the other. Noise
-    counts as dimensions once it is as large as the neighbourhoods. Shapes with less edge than a
-    ball read high from about 10 dimensions: with 2500 rows, a Gaussian of 10 reads 10.8, and a
-    sphere of 20 reads 21.5.
+    Where `estimate` finds that noise hides the signal from the neighbourhoods, a value is instead
+    the number of principal components that rise above the noise, in large patches around the row.
+    Far clusters and thin parts keep the values of their own neighbourhoods.
+
+    Where parts of different dimension touch, values pass gradually from one to the other. Shapes
+    with less edge than a ball read high from about 10 dimensions: with 2500 rows, a Gaussian of 10
+    reads 10.8, and a sphere of 20 reads 21.5.
 
     Parameters
     ----------
@@ -68,15 +75,18 @@ def local_dimension(
     """
     integer(4, 100)("n_neighbors", n_neighbors)
     integer(1, 1000)("smoothing", smoothing)
+    check_standardize("standardize", standardize)
     search, k = Search.of(metric, period, theiler), n_neighbors + 1
     with Context(n_jobs, "Local dimension") as context:
         data = search.read(X, context)
         if objection := Traits(Needs.DISTANCES).objection(Supply.of(data)):
             raise ValueError(f"local_dimension {objection}")
         cleaned = find_neighborhoods(search, data, k, k, clean, context)
+        cleaned = in_even_units(cleaned, standardize, clean, context)
         neighborhoods = cleaned.require(k, context)
-        neighborhoods.warn_of_large_key(context)
-        check_ties(neighborhoods.distances, "local_dimension", context)
+        analysis = analyze_for_noise(cleaned, standardize, 0, context) if denoise else None
+        if analysis is None:
+            check_ties(neighborhoods.distances, "local_dimension", context)
 
         links = _links(neighborhoods)
         degrees = links.sum(axis=1)
@@ -87,6 +97,8 @@ def local_dimension(
             growth = (growth + links @ growth) / (1 + degrees)
         readings = 1 / np.maximum(growth, LEAST_GROWTH)
         values = unbiased(readings, _part_sizes(links, neighborhoods), neighborhoods, context)
+        if analysis is not None and (signal := analysis.signal) is not None:
+            values[signal.sample.typical] = signal.local_dimensions(signal.sample.typical)
         return _bounded(values, neighborhoods, context)[neighborhoods.graph.point_of_row]
 
 

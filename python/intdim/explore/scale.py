@@ -7,6 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.special import ndtri
 
+from intdim._auto.analysis import Analysis, analyze_for_noise
+from intdim._auto.signal import AGREEMENT
+from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._docstrings import documented
 from intdim._parameters import as_seed, integer, one_of
@@ -14,7 +17,7 @@ from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
 from intdim._search.ties import check_ties
-from intdim._types import Floats, Indices, Seed
+from intdim._types import Floats, Indices, Mask, Seed
 from intdim.estimators.distances.ratio_likelihood import fit_ratios
 from intdim.estimators.traits import Needs, Sampling, Supply, Traits
 
@@ -43,6 +46,10 @@ class ScaleCurve:
         The estimate at each scale.
     lower, upper : ndarray
         A 90% band for the error of sampling. It does not cover bias.
+    is_denoised : ndarray of bool
+        Which steps were measured along the signal, because noise hides it from plain distances.
+    is_standardized : bool
+        Whether each column was divided by its standard deviation, which is then the scales' unit.
     """
 
     by: str
@@ -51,12 +58,16 @@ class ScaleCurve:
     dimensions: Floats
     lower: Floats
     upper: Floats
+    is_denoised: Mask
+    is_standardized: bool
 
     def __repr__(self) -> str:
         header = f"{'rank' if self.by == 'rank' else 'rows':>8}{'scale':>11}  dimension  90% band"
-        columns = zip(self.steps, self.scales, self.dimensions, self.lower, self.upper, strict=True)
-        lines = ("{:>8}{:>11.3g}{:>11.2f}  {:.2f} to {:.2f}".format(*row) for row in columns)
-        return "\n".join([header, *lines])
+        remarks = np.where(self.is_denoised, "  (along the signal)", "")
+        columns = self.steps, self.scales, self.dimensions, self.lower, self.upper, remarks
+        line = "{:>8}{:>11.3g}{:>11.2f}  {:.2f} to {:.2f}{}"
+        lines = [header, *(line.format(*row) for row in zip(*columns, strict=True))]
+        return "\n".join(lines + ["The columns were standardised."] * self.is_standardized)
 
 
 @documented
@@ -69,6 +80,8 @@ def scale_curve(
     period: Any = None,
     theiler: int = 0,
     clean: str = "auto",
+    standardize: Standardize = "auto",
+    denoise: bool = True,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> ScaleCurve:
@@ -77,6 +90,10 @@ def scale_curve(
     Noise raises the curve at small scales; curvature raises it at large ones, and the data's
     boundary lowers it. A plateau between them is the dimension. From about 10 dimensions the
     boundary lowers the whole curve, so trust `estimate` for its level.
+
+    Wide noise can keep the curve above the plateau at every scale. If `estimate` finds such noise,
+    the large scales instead measure how patches spread along their leading components, which noise
+    hardly affects. Those steps may go beyond `n_neighbors`.
 
     Parameters
     ----------
@@ -101,6 +118,7 @@ def scale_curve(
     """
     one_of("rank", "subsampling")("by", by)
     integer(2)("n_neighbors", n_neighbors)
+    check_standardize("standardize", standardize)
     seed = as_seed(random_state)
     search, is_by_rank = Search.of(metric, period, theiler), by == "rank"
     traits = (
@@ -114,13 +132,43 @@ def scale_curve(
         if objection := traits.objection(Supply.of(data)):
             raise ValueError(f"a scale curve by {by} {objection}")
         cleaned = find_neighborhoods(search, data, 2, wanted, clean, context)
+        cleaned = in_even_units(cleaned, standardize, clean, context)
         neighborhoods = cleaned.require(max(2, min(wanted, cleaned.usual_length)), context)
-        neighborhoods.warn_of_large_key(context)
-        check_ties(neighborhoods.distances, "The scale curve", context)
-        steps = _by_rank(neighborhoods) if is_by_rank else _by_parts(neighborhoods, seed, context)
-        sizes, scales, dimensions, errors = map(np.array, zip(*steps, strict=True))
+        analysis = analyze_for_noise(cleaned, standardize, seed, context) if denoise else None
+        if analysis is None:
+            check_ties(neighborhoods.distances, "The scale curve", context)
+        steps = list(
+            _by_rank(neighborhoods) if is_by_rank else _by_parts(neighborhoods, seed, context)
+        )
+        n_plain = len(steps)
+        if analysis is not None:
+            steps, n_plain = _along_signal(steps, analysis, is_by_rank)
+    sizes, scales, dimensions, errors = map(np.array, zip(*steps, strict=True))
     spread = np.exp(_BAND * errors / dimensions)
-    return ScaleCurve(by, sizes, scales, dimensions, dimensions / spread, dimensions * spread)
+    band, is_denoised = (dimensions / spread, dimensions * spread), np.arange(len(steps)) >= n_plain
+    is_standardized = neighborhoods.metric.scales is not None
+    return ScaleCurve(by, sizes, scales, dimensions, *band, is_denoised, is_standardized)
+
+
+def _along_signal(
+    steps: list[_Step], analysis: Analysis, is_by_rank: bool
+) -> tuple[list[_Step], int]:
+    """If noise keeps the steps from the plateau, the signal's take over. Also how many are kept."""
+    signal, curve = analysis.signal, analysis.measurements.curve
+    if (
+        signal is None
+        or curve is None
+        or min(dimension for _, _, dimension, _ in steps) <= AGREEMENT * signal.dimension
+    ):
+        return steps, len(steps)
+    ranks, dimensions, errors = signal.steps_beyond(curve)
+    # A step starts at half its rank. Second neighbours among m of N rows have the rank 2 N / m.
+    scales = curve.radius_at(ranks / np.sqrt(2))
+    sizes = (
+        ranks if is_by_rank else np.round(2 * analysis.measurements.n_points / ranks).astype(int)
+    )
+    kept = [step for step in steps if step[1] < scales[0] and (step[0] < sizes[0]) == is_by_rank]
+    return [*kept, *zip(sizes, scales, dimensions, errors * dimensions, strict=True)], len(kept)
 
 
 def _by_rank(neighborhoods: Neighborhoods) -> Iterator[_Step]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 import intdim
+from intdim._auto.signal import AGREEMENT
 from intdim._data.arrays import as_table, is_sparse
 from intdim._docstrings import documented
-from intdim.plot._canvas import GUIDE, axes, draw_dots
+from intdim._text import rounded
+from intdim.plot._canvas import GUIDE, axes, draw_dots, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,24 +22,42 @@ if TYPE_CHECKING:
     from intdim.explore.compare import Comparison
     from intdim.explore.scale import ScaleCurve
 
+_NOTE_WIDTH = 90
+
 
 @documented
 def estimate(result: Estimate, *, ax: Axes | None = None) -> Axes:
-    """The result of `intdim.estimate`, over the uncorrected dimension at each scale."""
-    if result.curve is None:
+    """The result of `intdim.estimate` and its notes, over the dimension at each scale."""
+    if (curve := result.curve) is None:
         raise ValueError("an estimate from ranks alone has no scales to draw")
     ax = axes(ax)
-    ax.plot(
-        result.curve.radius,
-        result.curve.dimension,
-        "o-",
-        markersize=4,
-        label="at each scale, uncorrected",
+    ax.plot(curve.radius, curve.dimension, "o-", markersize=4, label="at each scale, uncorrected")
+    ax.axhline(
+        result.dimension, label=f"estimate: {rounded(result.dimension)} ({result.kind})", **GUIDE
     )
-    ax.axhline(result.dimension, label=f"estimate: {result.dimension:g}", **GUIDE)
     ax.axhspan(*result.interval, color=GUIDE["color"], alpha=0.15, lw=0, label="its 90% interval")
+    if result.noise_size is not None:
+        is_noise = np.logical_and.accumulate(curve.dimension > AGREEMENT * result.dimension)
+        end = result.plateau[0] if result.plateau else curve.radius[is_noise].max(initial=0)
+        label = f"noise of size {result.noise_size:.2g}"
+        ax.axvspan(
+            curve.radius[0], max(end, curve.radius[0]), color="C3", alpha=0.12, lw=0, label=label
+        )
+    if result.plateau is not None:
+        ax.axvspan(*result.plateau, color="C2", alpha=0.15, lw=0, label="plateau")
     _label_scales(ax)
     ax.legend()
+    if result.notes:
+        text = "\n".join(fill(plain(note), _NOTE_WIDTH) for note in result.notes)
+        ax.annotate(
+            text,
+            (0, 0),
+            (0, -6),
+            ("axes fraction", ax.xaxis.label),
+            "offset points",
+            va="top",
+            size="small",
+        )
     return ax
 
 
@@ -55,6 +76,10 @@ def scale_curve(curve: ScaleCurve, *, ax: Axes | None = None, label: str | None 
     ax = axes(ax)
     (line,) = ax.plot(curve.scales, curve.dimensions, "o-", markersize=4, label=label)
     ax.fill_between(curve.scales, curve.lower, curve.upper, color=line.get_color(), alpha=0.2, lw=0)
+    # Open markers tell the steps along the signal from those of plain distances.
+    along = curve.scales[curve.is_denoised], curve.dimensions[curve.is_denoised]
+    if curve.is_denoised.any():
+        ax.plot(*along, "o", markersize=6, color=line.get_color(), markerfacecolor="white")
     _label_scales(ax)
     if label is not None:
         ax.legend()

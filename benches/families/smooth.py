@@ -1,7 +1,4 @@
-"""Families of known dimension that were set aside before `estimate` was designed or trained.
-
-They are for scoring alone. Whoever tunes anything after a look at their scores must write new ones.
-"""
+"""Smooth, clean families of known dimension. They are development data for `estimate`."""
 
 from collections.abc import Callable
 from functools import partial

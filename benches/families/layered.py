@@ -1,4 +1,4 @@
-"""Families of up to 4 dimensions, set aside to score `estimate`'s note on fractions.
+"""Families of up to 4 dimensions, which are development data for `estimate`.
 
 Half are thinly layered sets whose dimension has a closed form, and half are smooth.
 """

@@ -1,0 +1,127 @@
+"""Noisy data once its dimension is known: the size of the noise, and the signal above it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from intdim import _core
+from intdim._auto.patches import SMALLEST_FRACTION, doublings, spread_ranks
+from intdim._auto.radii import Curve
+from intdim._auto.views import Sample, View
+from intdim._context import Context
+from intdim._data.points import Points
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Floats, Indices
+
+#: The patches that measure the noise, the curve, and local dimensions.
+_N_NOISE_PATCHES, _N_CURVE_PATCHES, _N_ANCHORS = 6, 24, 128
+#: The rows of a patch of the curve: so many, and so many more for each dimension.
+_CURVE_ROWS, _CURVE_ROWS_PER_DIMENSION = 24, 4
+#: Each row takes the mean of so many anchors.
+_N_NEAREST_ANCHORS = 4
+#: A count of components passes from one number to the next over this fraction of the gap.
+_SOFTNESS = 0.08
+_FIRST_RANK = 16
+#: Two readings within this factor of each other agree.
+AGREEMENT = 1.25
+
+
+class SignalSteps(NamedTuple):
+    #: The rank, among all rows, at which each step ends.
+    ranks: Indices
+    dimensions: Floats
+    #: Their relative standard errors.
+    errors: Floats
+
+
+@dataclass(frozen=True)
+class Signal:
+    neighborhoods: Neighborhoods
+    sample: Sample
+    #: The denoised view of the sample.
+    view: View
+    dimension: int
+    context: Context
+
+    @cached_property
+    def noise(self) -> float:
+        """The root mean square distance of the rows from the signal, in the data's units."""
+        d, rows = self.dimension, self._patches(self._clearest_ranks, _N_NOISE_PATCHES)
+        members = self.neighborhoods.locate(self.sample.points[rows])
+        spreads, fractions = _core.patch_shapes(self.neighborhoods.points, members, self.context)
+        beyond = spreads**2 * np.maximum(fractions[:, d:].sum(axis=1), 0)
+        # The first d components have taken some noise with them, from the rows and the columns.
+        size, width = rows.shape[1], self.neighborhoods.max_dimension
+        taken = max(size - 1 - d, 1) / size * max(width - d, 1) / width
+        return float(np.sqrt(np.median(beyond) / taken))
+
+    def steps_beyond(self, curve: Curve) -> SignalSteps:
+        """Where to leave a curve of plain distances, and how it goes on to the signal's plateau.
+
+        Noise adds to every distance, but hardly to the leading components of a large patch. So
+        these steps measure how patches spread along those components as they grow.
+        """
+        ranks = doublings(min(_FIRST_RANK, self.sample.reach // 4), self.sample.reach // 2)
+        spreads = self._spreads(ranks)
+        slopes = Curve.of(ranks, spreads).dimension
+        errors = np.diff(np.log(spreads), axis=1).std(axis=0) / np.sqrt(len(spreads))
+        errors *= slopes / np.diff(np.log(ranks))
+        ranks = np.round(ranks[1:] * self.neighborhoods.n_points / len(self.sample.points))
+
+        misses = np.abs(np.log(slopes / self.dimension))
+        last = np.flatnonzero(misses <= max(misses.min(), np.log(AGREEMENT)))[-1]
+        plain = np.interp(np.log(ranks), np.log(curve.n_neighbors), curve.dimension)
+        is_clearer = (slopes < plain) & (ranks > curve.n_neighbors[0])
+        kept = np.s_[min(int(is_clearer.argmax()), last) : last + 1]
+        return SignalSteps(ranks[kept].astype(np.intp), slopes[kept], np.minimum(errors[kept], 1))
+
+    def local_dimensions(self, points: Indices) -> Floats:
+        """Around each of `points`: how many components rise above the noise of a large patch."""
+        d, anchors = self.dimension, self.sample.order[:_N_ANCHORS]
+        full = self.sample.weighted(self.sample.variances, self.context)
+        rows = self._patches(self._clearest_ranks, _N_ANCHORS)
+        logs = np.log(
+            np.maximum(_core.patch_shapes(full, rows, self.context)[1], SMALLEST_FRACTION)
+        )
+        last, following = np.median(logs, axis=0).take([d - 1, d], mode="clip")
+        softness = _SOFTNESS * (last - following) + SMALLEST_FRACTION
+        counts = np.maximum(expit((logs - (last + following) / 2) / softness).sum(axis=1), 1)
+
+        among = self.sample.points[np.sort(anchors)]
+        k = min(_N_NEAREST_ANCHORS, len(among) - 1)
+        nearest, _ = self.neighborhoods.search(points, among, k, self.context)
+        values = counts[np.argsort(anchors)][np.searchsorted(among, nearest)]
+        return np.asarray(np.where(nearest < 0, np.median(counts), values).mean(axis=1))
+
+    @cached_property
+    def _muted(self) -> Points:
+        return self.sample.weighted(self.sample.muted_variances, self.context)
+
+    @cached_property
+    def _clearest_ranks(self) -> Indices:
+        """The patches whose spectrum has the widest gap after the signal's components."""
+        d, scales = self.dimension, self.sample.scales()
+        gaps = [
+            -np.diff(spectrum.log_fractions.take([d - 1, d], mode="clip"))[0] * (len(ranks) > 2 * d)
+            for spectrum, (ranks, _) in zip(self.view.spectra, scales, strict=False)
+        ]
+        return scales[int(np.argmax(gaps)) if max(gaps) > 0 else -1][0]
+
+    def _spreads(self, ranks: Indices) -> Floats:
+        """For some centres, and the patches up to each rank: their size along the signal."""
+        size = _CURVE_ROWS + _CURVE_ROWS_PER_DIMENSION * self.dimension
+        rank_sets = [spread_ranks(size, rank, rank) for rank in ranks]
+        centers = self.sample.order[:_N_CURVE_PATCHES]
+        spreads = []
+        for rows, _ in self.sample.at_ranks(self._muted, centers, rank_sets, self.context):
+            spread, fractions = _core.patch_shapes(self._muted, rows, self.context)
+            leading = fractions[:, : self.dimension].sum(axis=1)
+            spreads.append(spread * np.sqrt(leading * rows.shape[1] / (rows.shape[1] - 1)))
+        return np.transpose(spreads)
+
+    def _patches(self, ranks: Indices, count: int) -> Indices:
+        centers = self.sample.order[:count]
+        return self.sample.at_ranks(self._muted, centers, [ranks], self.context)[0][0]

@@ -1,0 +1,73 @@
+"""From measured examples to the cases that each network learns from."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from intdim._auto.features import Features
+from intdim._auto.measurements import Measurements
+from simulation.examples import Example
+
+MANIFOLD, NOISY, FRACTAL, EFFECTIVE, EFFECTIVE_ABOVE_NOISE = np.eye(5, dtype=np.float32)
+#: Between these levels of noise, data turns from clean to noisy.
+NOISY_LEVELS, DROWNED_LEVELS = (0.12, 0.24), (0.5, 0.9)
+#: Lists of neighbours cannot see through more noise than this.
+LOUDEST_FOR_LISTS = 0.5
+#: A fractal that is closer than this to a whole number has that dimension.
+LEAST_FRACTION = 0.03
+
+
+class Case(NamedTuple):
+    summary: np.ndarray
+    table: np.ndarray
+    candidates: np.ndarray
+    #: The true dimension, and the probabilities of the kinds: manifold, noisy, fractal, effective
+    #: without noise and above it.
+    dimension: float
+    kinds: np.ndarray
+    #: A fractal's log dimension, less that of the pooled reading.
+    shift: float
+
+
+class Names(NamedTuple):
+    summary: list[str]
+    table: list[str]
+
+
+def cases_of(examples: list[Example]) -> dict[str, tuple[Names, list[Case]]]:
+    """For each kind of input: the names of the features, and the cases."""
+    found: dict[str, tuple[Names, list[Case]]] = {}
+    for example in examples:
+        for measurements in _inputs(example):
+            features = Features.of(measurements)
+            summary = np.array(list(features.summary.values()), np.float32)
+            table = np.array(list(features.per_candidate.values()), np.float16).T.copy()
+            names = Names(list(features.summary), list(features.per_candidate))
+            case = Case(summary, table, features.candidates, *_truth(example, measurements))
+            found.setdefault(features.network, (names, []))[1].append(case)
+    return found
+
+
+def _inputs(example: Example) -> list[Measurements]:
+    """Those from which the right answer could be known."""
+    recipe = set(example.recipe)
+    # Columns that share a few factors, and do nothing else, are those factors above noise.
+    if recipe >= {"flat", "dependent"} and not recipe & {"embedded", "beside noise"}:
+        return []
+    if example.noise_level > LOUDEST_FOR_LISTS or "units" in recipe:
+        return [example.full]
+    return [example.full, example.lists, replace(example.lists, radii=None)]
+
+
+def _truth(example: Example, measurements: Measurements) -> tuple[float, np.ndarray, float]:
+    dimension, radii = example.dimension, measurements.radii
+    if radii is None:
+        return dimension or example.full.radii.corrected, MANIFOLD, 0.0
+    if dimension is None:
+        drowned = float(np.interp(example.noise_level, DROWNED_LEVELS, [0, 1]))
+        kinds = (1 - drowned) * EFFECTIVE + drowned * EFFECTIVE_ABOVE_NOISE
+        return radii.corrected, kinds, 0.0
+    if abs(dimension - round(dimension)) > LEAST_FRACTION:
+        return dimension, FRACTAL, np.log(dimension / radii.pooled)
+    noisy = float(np.interp(example.noise_level, NOISY_LEVELS, [0, 1]))
+    return dimension, (1 - noisy) * MANIFOLD + noisy * NOISY, 0.0
