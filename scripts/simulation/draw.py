@@ -1,432 +1,56 @@
-"""Whole data sets, each with its right answer."""
+"""The mixture that the networks learn from. A data set follows from its kind and its number."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.random import Generator
-from scipy.fft import dct
 
-from simulation import endless, fractals, latents, maps, noise, responses
-from simulation.basics import (
-    log_uniform,
-    orthonormal,
-    pick,
-    principal_scores,
-    spacing,
-    standardized,
-)
+from simulation import kinds
+from simulation.basics import log_uniform, pick
+from simulation.draft import Draft, disturb
 
-#: Wide data has fewer columns the more rows it has, so that it stays quick to measure.
-_MOST_VALUES = 1_200_000
+SEED = 1905
+_SIZES = {(21, 120): 4, (120, 700): 22, (700, 4200): 72, (4200, 12000): 1.6, (12000, 40000): 0.4}
 
 
-@dataclass
-class Draft:
-    X: np.ndarray
-    #: None if the spectrum decays with no end, so that no dimension is the true one.
-    dimension: float | None
-    #: How it was made.
-    recipe: list[str]
-    #: The typical length of a row's noise, over the spacing of the rows without it.
-    noise_level: float = 0.0
-    #: Arguments of `neighbor_graph`.
-    search: dict[str, Any] = field(default_factory=dict)
+class Share(NamedTuple):
+    """How many data sets of one kind there are, and how many rows they may have."""
 
-    def apply(self, step: Any, rng: Generator, *arguments: Any) -> None:
-        self.X = step(rng, self.X, *arguments)
-        self.recipe.append(step.__name__)
-
-    def add(self, noisy: noise.Noisy) -> None:
-        self.X = noisy.X
-        self.recipe.append(noisy.kind)
-        # Noise that adds no direction is only another distribution.
-        self.noise_level = noisy.level * (noisy.X.shape[1] > (self.dimension or 0))
+    count: int
+    fewest_rows: int = 0
+    most_rows: int = 40000
 
 
-def draw(rng: Generator) -> Draft:
-    """One random data set."""
-    sizes = {(21, 120): 4, (120, 700): 22, (700, 4200): 72, (4200, 12000): 1.6, (12000, 40000): 0.4}
-    n = int(log_uniform(rng, *pick(rng, sizes)))
-    kinds = {
-        _geometric: 17,
-        _coiled: 6 * (700 < n < 5000),
-        _round: 3.5 * (300 < n < 5000),
-        _flat: 10,
-        _product: 5 * (n < 8000),
-        _measured: 35 * (n < 8000),
-        _regimes: 1.5 * (300 < n < 8000),
-        _table: 2 if n > 1500 else 5,
-        _effective: 13 * (n < 8000),
-        _drowned: 3.5 * (300 < n < 5000),
-        _fractal: 5.5 * (n > 150),
-        _two_parts: 1.2 * (n > 99),
-        _discrete: 1 * (n < 5000),
-    }
-    kind = pick(rng, kinds)
-    draft = kind(rng, n)
-    draft.recipe.insert(0, kind.__name__[1:])
+MIXTURE = {
+    "geometric": Share(1700),
+    "coiled": Share(450, 700, 5000),
+    "homogeneous": Share(300, 300, 5000),
+    "flat": Share(1000),
+    "product": Share(500, 0, 8000),
+    "measured": Share(3500, 0, 8000),
+    "regimes": Share(150, 300, 8000),
+    "table": Share(350, 0, 2500),
+    "effective": Share(1300, 0, 8000),
+    "drowned": Share(300, 300, 5000),
+    "fractal": Share(550, 150),
+    "two_parts": Share(100, 100),
+    "discrete": Share(100, 0, 5000),
+}
+
+
+def generator_of(kind: str, index: int) -> Generator:
+    return np.random.default_rng([SEED, crc32(kind.encode()), index])
+
+
+def draw(kind: str, rng: Generator) -> Draft:
+    share, n = MIXTURE[kind], -1
+    while not share.fewest_rows <= n <= share.most_rows:
+        n = int(log_uniform(rng, *pick(rng, _SIZES)))
+    draft = getattr(kinds, kind)(rng, n)
+    draft.recipe.insert(0, kind)
     if "trajectory" in draft.recipe and rng.random() < 0.6:
         draft.search["theiler"] = n // 70
     if draft.search.keys() <= {"theiler"}:
-        _disturb(rng, draft)
+        disturb(rng, draft)
     return draft
-
-
-def _dimension(rng: Generator, n: int) -> int:
-    ranges = {(1, 5): 33, (3, 13): 36, (9, 42): 24, (35, 125): 6, (100, 1000): 1 * (n < 4000)}
-    return int(log_uniform(rng, *pick(rng, ranges)))
-
-
-def _latent(rng: Generator, n: int, d: int) -> Draft:
-    distributions = {
-        latents.independent: 42,
-        latents.dependent: 8,
-        latents.radial: 9,
-        latents.clusters: 8 * (d < 100),
-        latents.closed: 12 * (d < 130),
-        latents.circles: 20 / d**0.7 * (d < 30),
-        latents.simplex: 3 * (d < 130),
-        latents.modes: 3 * (d < 50),
-        latents.clumps: 4 * (d < 30 and n > 200),
-        latents.branches: 4 / d * (d < 4),
-        latents.lattice: 5 * (n ** (1 / d) > 3.5),
-        latents.trajectory: 8 * (n > 500 and d < 20),
-    }
-    distribution = pick(rng, distributions)
-    draft = Draft(distribution(rng, n, d), d, [distribution.__name__])
-    if rng.random() < 0.35:
-        draft.apply(latents.stretched, rng, 2.5 if distribution is latents.lattice else 20)
-    return draft
-
-
-def _frequency(rng: Generator, X: np.ndarray, turn: float, highest: float) -> float:
-    """One at which a wave turns by about `turn` from a row to its tenth neighbour."""
-    return min(turn * np.sqrt(X.shape[1]) / spacing(X), highest)
-
-
-def _bend(rng: Generator, draft: Draft, n_maps: int) -> None:
-    kinds = {
-        maps.ridges: 44,
-        maps.products: 18,
-        maps.twists: 16,
-        maps.coils: 12,
-        maps.bumps: 5,
-        maps.rough: 5,
-    }
-    for step in range(n_maps):
-        if draft.X.shape[1] > (80 if step else 125) or draft.X.size > 320_000:
-            break
-        draft.X = standardized(draft.X)
-        turn = log_uniform(rng, 0.15, 0.8) if step else rng.uniform(0.1, 1.9)
-        draft.apply(pick(rng, kinds), rng, _frequency(rng, draft.X, turn, log_uniform(rng, 2, 15)))
-
-
-def _geometric(rng: Generator, n: int) -> Draft:
-    """A bent manifold in few columns, with little noise."""
-    draft = _latent(rng, n, _dimension(rng, n))
-    may_wrap = draft.recipe in (["independent"], ["modes"]) and draft.X.size < 50_000
-    if may_wrap and rng.random() < 0.14:
-        draft.X = (draft.X - draft.X.min(axis=0)) / np.ptp(draft.X, axis=0)
-        draft.search["period"] = rng.uniform(0.9, 1.3)
-        return draft
-    _bend(rng, draft, pick(rng, {0: 12, 1: 68, 2: 20}))
-    if rng.random() < 0.4:
-        draft.add(noise.slight(rng, draft.X))
-    return draft
-
-
-def _coiled(rng: Generator, n: int) -> Draft:
-    """Many dimensions, bent so hard that no spectrum has a gap."""
-    d = int(log_uniform(rng, 6, 80))
-    distribution = pick(rng, {latents.independent: 60, latents.radial: 22, latents.closed: 18})
-    draft = Draft(standardized(distribution(rng, n, d)), d, [distribution.__name__])
-    if rng.random() < 0.25:
-        _bend(rng, draft, 1)
-        draft.X = standardized(draft.X)
-    width, frequency = draft.X.shape[1], rng.uniform(0.5, 1.7)
-    if rng.random() < 0.3:
-        draft.apply(pick(rng, {maps.twists: 2, maps.products: 1}), rng, frequency)
-    else:
-        count = int(width * log_uniform(rng, 2, 5)) + rng.integers(3, 15)
-        phases = frequency * draft.X @ rng.normal(0, width**-0.5, (width, count))
-        draft.X = np.sin(phases + rng.uniform(0, 2 * np.pi, count))
-    return draft
-
-
-def _round(rng: Generator, n: int) -> Draft:
-    """A closed manifold that is alike everywhere, and spreads evenly over many more directions."""
-    d, distribution = (
-        int(log_uniform(rng, 2, 34)),
-        pick(rng, {latents.variety: 1, latents.tensors: 1}),
-    )
-    draft = Draft(distribution(rng, n, d), d, [distribution.__name__])
-    if rng.random() < 0.25 and len(draft.X):
-        draft.X = draft.X * rng.lognormal(0, log_uniform(rng, 0.1, 0.5), (len(draft.X), 1))
-        draft.dimension += 1
-    if rng.random() < 0.2 and len(draft.X):
-        draft.add(noise.slight(rng, draft.X))
-    return draft
-
-
-def _respond(rng: Generator, draft: Draft, d: int) -> None:
-    X = draft.X = standardized(draft.X).astype(np.float32)
-    n, width = X.shape
-    count = int(log_uniform(rng, 2 * width + 4, max(4 * width, min(1100, _MOST_VALUES / n))))
-    kinds = {
-        responses.linear: 9,
-        responses.monotone: 17,
-        responses.waves: 20 if d < 9 else 10,
-        responses.fields: 24 * (count > 4 * width),
-        responses.polynomials: 8,
-        responses.layers: 18,
-        responses.modulated: 9 * (count > 5 * width and width > 1),
-        responses.chained: 3 * (2 < width < 45),
-    }
-    highest = log_uniform(rng, 0.7, 4 if d > 2 else 8)
-    draft.apply(
-        pick(rng, kinds), rng, _frequency(rng, X, log_uniform(rng, 0.25, 1.7), highest), count
-    )
-    if rng.random() < 0.25:
-        draft.X = draft.X * rng.lognormal(0, rng.uniform(0.1, 0.9), draft.X.shape[1])
-    if rng.random() < 0.12 and draft.X.shape[1] < 400:
-        width = draft.X.shape[1]
-        gains = (np.arange(width) + log_uniform(rng, 1, 8)) ** -rng.uniform(0.3, 1.2)
-        draft.X = (draft.X @ orthonormal(rng, width, width) * gains) @ orthonormal(
-            rng, width, width
-        )
-        draft.recipe.append("filtered")
-
-
-def _add_noise(rng: Generator, draft: Draft, d: int) -> None:
-    memory = rng.uniform(0.6, 3) if "trajectory" in draft.recipe and rng.random() < 0.6 else 0
-    kind = pick(rng, {"additive": 54, "counted": 32 * (draft.X.shape[1] > 8 + 2 * d), "coarse": 14})
-    if kind == "coarse":
-        draft.add(noise.coarse(rng, draft.X, d))
-    else:
-        draft.add(getattr(noise, kind)(rng, draft.X, d, memory))
-    count = pick(rng, {50: 3, 30: 1, 20: 1, rng.integers(10, 100): 1})
-    may_reduce = 2 * d + 5 < count < min(draft.X.shape) / 2
-    if may_reduce and rng.random() < (0.45 if "normalised" in draft.recipe else 0.08):
-        draft.X = principal_scores(draft.X.astype(np.float32), count)
-        draft.recipe.append("reduced")
-
-
-def _measured(rng: Generator, n: int) -> Draft:
-    """Many responses to a few variables, often under wide noise."""
-    d = min(_dimension(rng, n), int(log_uniform(rng, 40, 125)))
-    draft = _latent(rng, n, d)
-    _respond(rng, draft, d)
-    if rng.random() < 0.04 and draft.X.size < 150_000:
-        draft.X = log_uniform(rng, 0.3, 1.5) * standardized(draft.X)
-        if rng.random() < 0.7:
-            draft.add(noise.additive(rng, draft.X, d, 0))
-        draft.X = draft.X + rng.uniform(0, 2 * np.pi, draft.X.shape[1])
-        draft.search["period"] = 2 * np.pi
-    elif rng.random() < 0.66 and n > 8 * d:
-        if rng.random() < 0.22 and d < 12:
-            draft.apply(noise.nuisance, rng, d)
-        _add_noise(rng, draft, d)
-    elif rng.random() < 0.2 and "linear" not in draft.recipe and "polynomials" not in draft.recipe:
-        draft.X = draft.X + draft.X.std() * rng.standard_normal(draft.X.shape[1])
-        draft.search["metric"] = "cosine"
-    return draft
-
-
-def _flat(rng: Generator, n: int) -> Draft:
-    """A distribution that fills its columns, or some of many, and may be far from round."""
-    d = _dimension(rng, n)
-    draft = _latent(rng, n, d)
-    kind = pick(
-        rng, {"full": 36, "embedded": 22, "padded": 16, "beside noise": 28 * (d < 60 and n > 8 * d)}
-    )
-    if kind == "padded":
-        draft.X = np.pad(draft.X, [(0, 0), (0, pick(rng, {1: 3, 2: 1, 3: 1}))])
-        draft.add(noise.slight(rng, draft.X))
-        return draft
-    if kind != "beside noise" and rng.random() < 0.45:
-        largest = 1000 if d < 25 else 150 if kind == "embedded" else 5
-        draft.apply(latents.stretched, rng, largest)
-    width = draft.X.shape[1]
-    if kind != "full":
-        n_more = int(log_uniform(rng, 2, 60 if n > 4000 else 200)) + width * rng.integers(3) * (
-            width < 150
-        )
-        draft.X = np.pad(draft.X, [(0, 0), (0, n_more + width // 3 * (kind == "embedded"))])
-    if rng.random() < (0.9 if kind == "embedded" else 0.45):
-        draft.X = draft.X[:, :width] @ orthonormal(rng, draft.X.shape[1], width).T
-    if kind == "beside noise":
-        draft.add(noise.additive(rng, draft.X, d, 0))
-    elif kind == "embedded" and rng.random() < 0.3:
-        draft.X = standardized(draft.X)
-        draft.X += log_uniform(rng, 0.02, 0.5) * np.tanh(draft.X[:, :1]) * draft.X
-    draft.recipe.append(kind)
-    return draft
-
-
-def _product(rng: Generator, n: int) -> Draft:
-    """Two manifolds of unequal size, side by side."""
-    factors = [_latent(rng, n, int(log_uniform(rng, 1, high))) for high in (9, 14)]
-    for factor in factors:
-        if rng.random() < 0.5:
-            distribution = pick(rng, {latents.variety: 2, latents.tensors: 1})
-            factor.X = distribution(rng, n, factor.dimension)
-        elif rng.random() < 0.5:
-            _bend(rng, factor, 1)
-        elif rng.random() < 0.6:
-            X = standardized(factor.X)
-            factor.X = responses.polynomials(rng, X, 1, int(X.shape[1] * rng.uniform(2, 4)) + 3)
-    size = min(len(factor.X) for factor in factors)
-    first, second = (standardized(rng.permutation(factor.X)[:size]) for factor in factors)
-    first *= log_uniform(rng, 1, 6) * np.sqrt(second.shape[1] / first.shape[1])
-    draft = Draft(np.hstack([first, second]), sum(factor.dimension for factor in factors), [])
-    if rng.random() < 0.25:
-        draft.add(noise.additive(rng, draft.X, draft.dimension, 0))
-    return draft
-
-
-def _regimes(rng: Generator, n: int) -> Draft:
-    """A few separate pieces, each with a shape and with directions of noise of its own."""
-    d, count = int(log_uniform(rng, 1, 8)), rng.integers(2, 9)
-    width = int(log_uniform(rng, 2 * d + 4, 6 * d + 30))
-    drive, labels = standardized(latents.independent(rng, n, d)), rng.integers(count, size=n)
-    X = log_uniform(rng, 0.3, 4) * rng.standard_normal((count, width))[labels]
-    sigma, rank = log_uniform(rng, 0.02, 0.25), rng.integers(d + 3, width + 1)
-    clean = X.copy()
-    for label in range(count):
-        rows = labels == label
-        response = pick(rng, {responses.linear: 1, responses.monotone: 1})
-        basis = orthonormal(rng, width, rank).T
-        piece = standardized(response(rng, drive[rows], 0.6, rank)) * np.sqrt(d / rank)
-        clean[rows] += piece @ basis
-        X[rows] += (piece + sigma * rng.standard_normal(piece.shape)) @ basis
-    return Draft(X, d, [], sigma * rank**0.5 / spacing(clean))
-
-
-def _table(rng: Generator, n: int) -> Draft:
-    """A few dependent, skewed columns over overlapping classes. Many such columns are endless."""
-    width, n_classes = int(log_uniform(rng, 3, 45)), rng.integers(1, 6)
-    scales = np.arange(1, width + 1) ** -rng.uniform(0.4, 1.3)
-    centers = rng.uniform(0, 2) * rng.standard_normal((n_classes, width))
-    Z = standardized(latents.independent(rng, n, width)) + centers[rng.integers(n_classes, size=n)]
-    X = standardized(Z * scales @ orthonormal(rng, width, width))
-    X = np.exp(np.clip(X * log_uniform(rng, 0.03, 0.6, width), -4, 4))
-    X *= (rng.lognormal(0, 2.5, width) if rng.random() < 0.5 else 1) / X.std(axis=0)
-    return Draft(X, width if width < rng.uniform(10, 18) else None, [])
-
-
-def _drowned(rng: Generator, n: int) -> Draft:
-    """Ever weaker directions, of which only the first few rise above the noise of many columns."""
-    kind = pick(rng, {endless.decaying: 3, endless.nested: 1})
-    Z = standardized(kind(rng, n, rng.integers(30, 60))).astype(np.float32)
-    response = pick(rng, {responses.linear: 1, responses.monotone: 2, responses.layers: 1})
-    X = response(
-        rng, Z, rng.uniform(0.4, 1.2), int(log_uniform(rng, 100, min(1000, _MOST_VALUES / n)))
-    )
-    draft = Draft(X, None, [kind.__name__, response.__name__])
-    _add_noise(rng, draft, rng.integers(2, 12))
-    return draft
-
-
-def _effective(rng: Generator, n: int) -> Draft:
-    """Ever weaker directions, perhaps bent, and perhaps sinking under noise."""
-    is_bent = rng.random() < 0.4
-    width = int(
-        log_uniform(rng, 30, 110)
-        if is_bent
-        else log_uniform(rng, 40, min(1100, 1.4 * _MOST_VALUES / n))
-    )
-    kind = pick(rng, {endless.decaying: 62, endless.nested: 20, endless.sparse_sums: 18})
-    draft = Draft(kind(rng, n, width), None, [kind.__name__])
-    if is_bent:
-        _respond(rng, draft, width)
-    elif rng.random() < 0.65:
-        draft.X = dct(draft.X[:, rng.permutation(width)], norm="ortho")
-    if rng.random() < 0.18 and n > 200:
-        _add_noise(rng, draft, rng.integers(5, 20))
-    elif rng.random() < 0.15 and min(draft.X.shape) > 120:
-        draft.X = principal_scores(draft.X, rng.integers(40, 100))
-    elif rng.random() < 0.4:
-        draft.search["metric"] = "cosine"
-    return draft
-
-
-def _fractal(rng: Generator, n: int) -> Draft:
-    kind = pick(rng, {fractals.self_similar: 4, fractals.attractor: 6})
-    draft = Draft(*kind(rng, n), [kind.__name__])
-    if rng.random() < 0.4:
-        draft.X = standardized(draft.X)
-        frequency = log_uniform(rng, 0.3, 1.5)
-        draft.apply(
-            responses.waves if rng.random() < 0.3 else responses.monotone,
-            rng,
-            frequency,
-            rng.integers(8, 40),
-        )
-    if rng.random() < 0.25:
-        X = standardized(draft.X)
-        draft.X = X + rng.normal(0, rng.uniform(0, 0.12) * spacing(X) / X.shape[1] ** 0.5, X.shape)
-    return draft
-
-
-def _two_parts(rng: Generator, n: int) -> Draft:
-    """Parts of two dimensions. The answer is that of the larger part."""
-    dimensions = log_uniform(rng, 1, 25, 2).astype(int)
-    labels = (np.arange(n) > n * rng.uniform(0.5, 0.95)).astype(int)
-    width = dimensions.max() + rng.integers(0, 10)
-    X = rng.normal(0, log_uniform(rng, 0.3, 5), (2, width))[labels]
-    for label, d in enumerate(dimensions):
-        part = standardized(latents.independent(rng, np.sum(labels == label), d))
-        X[labels == label] += part @ orthonormal(rng, width, d).T
-    return Draft(X, dimensions[0], [])
-
-
-def _discrete(rng: Generator, n: int) -> Draft:
-    """Symbols under Hamming's distance: independent ones, or coarse views of a few variables."""
-    n_symbols = pick(rng, {2: 3, rng.integers(3, 21): 1})
-    if rng.random() < 0.55:
-        d = int(log_uniform(rng, 14, 300))
-        X = np.floor(n_symbols * rng.random((n, d)) ** log_uniform(rng, 1, rng.uniform(1, 3), d))
-        X = np.repeat(X, pick(rng, {1: 3, 2: 1}), axis=1)
-    else:
-        d = int(log_uniform(rng, 2, 25))
-        X = responses.linear(
-            rng,
-            standardized(latents.independent(rng, n, d)),
-            1,
-            int(log_uniform(rng, 8 * d + 30, 400)),
-        )
-        X = np.clip(
-            np.floor(n_symbols * (0.5 + (X + rng.normal(0, 0.7, X.shape[1])) / 4)), 0, n_symbols - 1
-        )
-    return Draft(X, d, [], search={"metric": "hamming"})
-
-
-def _disturb(rng: Generator, draft: Draft) -> None:
-    """What must not change the answer: units, a few strange rows, or another norm."""
-    n, width = draft.X.shape
-    if rng.random() < 0.06 and width < 60 and draft.dimension is not None:
-        draft.X = draft.X @ orthonormal(rng, width + rng.integers(1, 2 * width + 10), width).T
-        width = draft.X.shape[1]
-        draft.recipe.append("embedded")
-    if rng.random() < 0.06 and draft.X.std(axis=0).min() > 0 and "beside noise" not in draft.recipe:
-        draft.X = draft.X / draft.X.std(axis=0)
-        draft.recipe.append("z-scored")
-    elif rng.random() < 0.11 and 1 < width < 150 and draft.dimension is not None:
-        draft.X = draft.X * rng.lognormal(0, log_uniform(rng, 0.4, 3), width)
-        draft.recipe.append("units")
-    if rng.random() < 0.06 and n > 300 and not draft.search:
-        rows = rng.random(n) < rng.uniform(0.01, 0.1)
-        n_groups, d = pick(rng, {1: 2, rng.integers(2, 6): 1}), rng.integers(1, width + 1)
-        size = draft.X.std(axis=0)
-        centers = log_uniform(rng, 0.5, 30) * rng.standard_normal((n_groups, width))
-        part = rng.standard_normal((rows.sum(), min(d, 30))) @ orthonormal(rng, width, min(d, 30)).T
-        part = centers[rng.integers(n_groups, size=rows.sum())] + log_uniform(rng, 0.02, 1) * part
-        draft.X = draft.X.astype(float)
-        draft.X[rows] = draft.X.mean(axis=0) + size * part
-        draft.recipe.append("intruders")
-    if draft.X.size < 100_000 and rng.random() < 0.09:
-        draft.search["metric"] = pick(
-            rng, {"manhattan": 3, "chebyshev": 1.5, "precomputed": 4 * (n < 2600)}
-        )
-        draft.recipe.append(draft.search["metric"])

@@ -10,9 +10,9 @@ from intdim._search.cleaning import find_neighborhoods
 from intdim._search.search import Search
 from scipy.spatial.distance import pdist
 
-from simulation.draw import Draft, draw
+from simulation.draft import Draft
+from simulation.draw import draw, generator_of
 
-SEED = 1905
 N_NEIGHBORS, NEIGHBOR_RANGE = 20, (4, 50)
 
 
@@ -26,15 +26,15 @@ class Example:
     recipe: list[str]
 
 
-def examples_of_batch(batch: int, size: int) -> list[Example]:
+def examples_of_batch(kind: str, start: int, stop: int) -> list[Example]:
     found = []
-    for index in range(size):
-        rng = np.random.default_rng([SEED, batch, index])
+    for index in range(start, stop):
+        rng = generator_of(kind, index)
         try:
-            found.append(example_of(draw(rng), rng))
+            found.append(example_of(draw(kind, rng), rng))
         except ValueError as error:
             # Such as a grid that rounding has left with too few distinct rows.
-            print(f"set {batch}.{index} is left out: {error}")
+            print(f"{kind} {index} is left out: {error}")
     return found
 
 

@@ -4,13 +4,13 @@
 //! unexplained. On a smooth patch of dimension d, only noise is left after d of them.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Col, Mat, MatRef, Par};
+use faer::{Accum, Col, Mat, MatRef, Par, unzip, zip};
 use rayon::prelude::*;
 
 use super::spectra::centered_offsets;
 use crate::error::ensure;
 use crate::exec::Control;
-use crate::numeric::linalg::{multiply, orthonormalize};
+use crate::numeric::linalg::{multiply, norm, orthonormalize};
 use crate::points::{Dense, Points};
 use crate::{Error, Result};
 
@@ -49,7 +49,8 @@ pub fn components(
 
 fn unbend(dense: &Dense, rows: &[usize]) -> Vec<Component> {
     let (offsets, unit) = centered_offsets(dense, rows);
-    let mut fit = Regression::new(offsets.transpose().to_owned());
+    let most_terms = (TERMS_PER_ROW * rows.len() as f64) as usize;
+    let mut fit = Regression::new(offsets.transpose().to_owned(), most_terms);
     let mut scores: Vec<Col<f64>> = Vec::new();
     let mut found = Vec::new();
     let mut n_terms = 1;
@@ -64,7 +65,7 @@ fn unbend(dense: &Dense, rows: &[usize]) -> Vec<Component> {
         let terms = terms_of_last(&scores);
         n_terms += terms.ncols();
         let is_last = found.len() == MOST_COMPONENTS.min(dense.n_features());
-        if is_last || n_terms as f64 > TERMS_PER_ROW * rows.len() as f64 {
+        if is_last || n_terms > most_terms {
             return found;
         }
         fit.explain(terms);
@@ -79,9 +80,13 @@ fn terms_of_last(scores: &[Col<f64>]) -> Mat<f64> {
     if last < CUBIC_COMPONENTS {
         monomials.extend((0..=last).flat_map(|i| (i..=last).map(move |j| vec![i, j, last])));
     }
-    Mat::from_fn(scores[0].nrows(), monomials.len(), |row, column| {
-        monomials[column].iter().map(|&factor| scores[factor][row]).product()
-    })
+    let mut terms = Mat::full(scores[0].nrows(), monomials.len(), 1.0);
+    for (mut term, factors) in terms.col_iter_mut().zip(monomials) {
+        for factor in factors {
+            zip!(&mut term, &scores[factor]).for_each(|unzip!(term, score)| *term *= score);
+        }
+    }
+    terms
 }
 
 /// By the power method, from the column that has the most variance.
@@ -91,7 +96,7 @@ fn leading_axis(scatter: MatRef<f64>) -> Col<f64> {
     for _ in 0..POWER_STEPS {
         axis = scatter * (&axis / axis.norm_max().max(f64::MIN_POSITIVE));
     }
-    &axis / axis.norm_l2().max(f64::MIN_POSITIVE)
+    &axis / norm(axis.as_ref()).max(f64::MIN_POSITIVE)
 }
 
 /// A least-squares fit of all columns, to which terms are added a few at a time.
@@ -104,10 +109,12 @@ struct Regression {
 }
 
 impl Regression {
-    fn new(centered: Mat<f64>) -> Self {
+    fn new(centered: Mat<f64>, most_terms: usize) -> Self {
         let n = centered.nrows();
+        let mut basis = Mat::full(n, 1, (n as f64).sqrt().recip());
+        basis.reserve(n, most_terms);
         Self {
-            basis: Mat::full(n, 1, (n as f64).sqrt().recip()),
+            basis,
             scatter: multiply(centered.transpose(), centered.as_ref()),
             residuals: centered,
         }

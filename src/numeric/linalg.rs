@@ -1,7 +1,7 @@
 //! Dense matrix operations. They run on the calling thread, so they suit rayon tasks.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
+use faer::{Accum, ColRef, Mat, MatMut, MatRef, Par, Side};
 
 use crate::{Error, Result};
 
@@ -30,6 +30,15 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+/// The length of a vector.
+///
+/// faer's `norm_l2` passes through subnormal numbers, which are slow on Intel's cores, so it only
+/// serves where squares would overflow or vanish.
+pub fn norm(vector: ColRef<f64>) -> f64 {
+    let square = vector.squared_norm_l2();
+    if (1e-250..1e250).contains(&square) { square.sqrt() } else { vector.norm_l2() }
+}
+
 /// Orthonormal columns that span the given ones in the same order, by Gram and Schmidt's method.
 ///
 /// A column that adds nothing but rounding error is dropped, so flat data gets few.
@@ -37,7 +46,7 @@ pub fn orthonormalize(mut columns: Mat<f64>) -> Mat<f64> {
     let mut rank = 0;
     let mut dots = Mat::zeros(columns.ncols(), 1);
     for j in 0..columns.ncols() {
-        let before = columns.col(j).norm_l2();
+        let before = norm(columns.col(j));
         let (done, rest) = columns.split_at_col_mut(j);
         let (basis, mut column) = (done.subcols(0, rank), rest.subcols_mut(0, 1));
         let mut length = before;
@@ -46,7 +55,7 @@ pub fn orthonormalize(mut columns: Mat<f64>) -> Mat<f64> {
             if length > 1e-12 * before {
                 multiply_into(dots.subrows_mut(0, rank), basis.transpose(), column.as_ref());
                 matmul(column.as_mut(), Accum::Add, basis, dots.subrows(0, rank), -1.0, Par::Seq);
-                length = column.norm_l2();
+                length = norm(column.as_ref().col(0));
             }
         }
         if length > 1e-12 * before {

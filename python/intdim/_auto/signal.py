@@ -17,9 +17,9 @@ from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices
 
 #: The patches that measure the noise, the curve, and local dimensions.
-_N_NOISE_PATCHES, _N_CURVE_PATCHES, _N_ANCHORS = 6, 24, 128
-#: The rows of a patch of the curve: so many, and so many more for each dimension.
-_CURVE_ROWS, _CURVE_ROWS_PER_DIMENSION = 24, 4
+_N_NOISE_PATCHES, _N_CURVE_PATCHES, _N_ANCHORS = 6, 16, 128
+#: So many rows stand for a patch, and so many more for each dimension.
+_PATCH_ROWS, _PATCH_ROWS_PER_DIMENSION = 24, 4
 #: Each row takes the mean of so many anchors.
 _N_NEAREST_ANCHORS = 4
 #: A count of components passes from one number to the next over this fraction of the gap.
@@ -49,7 +49,8 @@ class Signal:
     @cached_property
     def noise(self) -> float:
         """The root mean square distance of the rows from the signal, in the data's units."""
-        d, rows = self.dimension, self._patches(self._clearest_ranks, _N_NOISE_PATCHES)
+        d, last = self.dimension, self._clearest_ranks[-1]
+        rows = self._patches(spread_ranks(2 * self._patch_size, last, last), _N_NOISE_PATCHES)
         members = self.neighborhoods.locate(self.sample.points[rows])
         spreads, fractions = _core.patch_shapes(self.neighborhoods.points, members, self.context)
         beyond = spreads**2 * np.maximum(fractions[:, d:].sum(axis=1), 0)
@@ -96,6 +97,10 @@ class Signal:
         values = counts[np.argsort(anchors)][np.searchsorted(among, nearest)]
         return np.asarray(np.where(nearest < 0, np.median(counts), values).mean(axis=1))
 
+    @property
+    def _patch_size(self) -> int:
+        return _PATCH_ROWS + _PATCH_ROWS_PER_DIMENSION * self.dimension
+
     @cached_property
     def _muted(self) -> Points:
         return self.sample.weighted(self.sample.muted_variances, self.context)
@@ -112,8 +117,7 @@ class Signal:
 
     def _spreads(self, ranks: Indices) -> Floats:
         """For some centres, and the patches up to each rank: their size along the signal."""
-        size = _CURVE_ROWS + _CURVE_ROWS_PER_DIMENSION * self.dimension
-        rank_sets = [spread_ranks(size, rank, rank) for rank in ranks]
+        rank_sets = [spread_ranks(self._patch_size, rank, rank) for rank in ranks]
         centers = self.sample.order[:_N_CURVE_PATCHES]
         spreads = []
         for rows, _ in self.sample.at_ranks(self._muted, centers, rank_sets, self.context):

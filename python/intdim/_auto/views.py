@@ -28,10 +28,10 @@ _MOST_ROWS, _MOST_AXES = 3000, 48
 _N_STEPS = 600
 _N_QUERIES, _N_NEIGHBORS = 300, 20
 #: For each scale of patches: the rows in a patch, and the number of patches.
-_LOCAL_PATCHES = ((40, 28), (100, 18), (250, 8))
+_LOCAL_PATCHES = ((40, 22), (100, 14), (250, 6))
 #: Wide patches are spread over this fraction of the rows.
-_WIDE_PATCHES, _WIDE_FRACTION = (400, 4), 1 / 3
-_GLOBAL_PATCH = 1100
+_WIDE_PATCHES, _WIDE_FRACTION = (400, 3), 1 / 3
+_GLOBAL_PATCH = 900
 #: The fraction of its variance with which a component under the noise floor enters distances.
 _MUTED = 0.04
 #: Full whitening would magnify curvature as much as weak tangents.
