@@ -15,6 +15,8 @@ NOISY_LEVELS, DROWNED_LEVELS = (0.12, 0.24), (0.5, 0.9)
 LOUDEST_FOR_LISTS = 0.5
 #: A fractal that is closer than this to a whole number has that dimension.
 LEAST_FRACTION = 0.03
+#: More directions of unequal size than this look like ever weaker ones, since no gap can be seen.
+MOST_STRETCHED = 200
 
 
 class Case(NamedTuple):
@@ -54,6 +56,9 @@ def _inputs(example: Example) -> list[Measurements]:
     # Columns that share a few factors, and do nothing else, are those factors above noise.
     if recipe >= {"flat", "dependent"} and not recipe & {"embedded", "beside noise"}:
         return []
+    # Once columns of nothing but noise are as large as the others, they are dimensions.
+    if recipe & {"units", "z-scored"} and recipe & {"beside noise", "slight", "rounded"}:
+        return []
     if example.noise_level > LOUDEST_FOR_LISTS or "units" in recipe:
         return [example.full]
     return [example.full, example.lists, replace(example.lists, radii=None)]
@@ -63,7 +68,7 @@ def _truth(example: Example, measurements: Measurements) -> tuple[float, np.ndar
     dimension, radii = example.dimension, measurements.radii
     if radii is None:
         return dimension or example.full.radii.corrected, MANIFOLD, 0.0
-    if dimension is None:
+    if dimension is None or (dimension > MOST_STRETCHED and "stretched" in example.recipe):
         drowned = float(np.interp(example.noise_level, DROWNED_LEVELS, [0, 1]))
         kinds = (1 - drowned) * EFFECTIVE + drowned * EFFECTIVE_ABOVE_NOISE
         return radii.corrected, kinds, 0.0

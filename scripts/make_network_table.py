@@ -1,68 +1,93 @@
 """Write Auto's networks, python/intdim/_tables/networks.npz. It needs the group `training`.
 
 It measures random data sets, and trains networks to pick the true dimension among the candidates.
-Both are kept in a cache, so a run that is stopped goes on where it was. Empty the cache after any
-change to the code.
+Each stage is kept in a folder of the cache, so a run that is stopped goes on where it was. After a
+change to the code, delete the folders from that stage on: examples, cases, members.
 """
 
 import argparse
+import pickle
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
-from joblib import Memory, Parallel, delayed
+from joblib import Parallel, delayed
 from labels import Case, Names, cases_of
+from simulation.draw import MIXTURE
 from simulation.examples import examples_of_batch
 from tqdm import tqdm
-from training import Inputs, train
+from training import Inputs, Plan, train
 
-N_BATCHES, SETS_PER_BATCH = 600, 100
-#: For each kind of input: the number of networks, their width, and the passes over the examples.
-PLANS = {"shapes": (4, 128, 20), "radii": (2, 48, 8), "ranks": (2, 32, 8)}
-#: The statistics of the candidates' features come from about so many cases.
-N_CASES_FOR_STATISTICS = 6000
+BATCH_SIZE = 25
+BATCHES = [
+    (kind, start) for kind, share in MIXTURE.items() for start in range(0, share.count, BATCH_SIZE)
+]
+PLANS = {"shapes": Plan(4, 128, 16), "radii": Plan(2, 48, 8), "ranks": Plan(2, 32, 8)}
 TABLE = Path(__file__).parents[1] / "python/intdim/_tables/networks.npz"
 
 
-def train_member(name: str, member: int, cases: list[Case], *inputs: Inputs) -> dict:
-    torch.set_num_threads(1)
-    return train(cases, *inputs, *PLANS[name][1:], member)
+def cached(path: Path, make: Callable[[], Any]) -> Any:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_name(f"{path.name}.part")
+        unfinished.write_bytes(pickle.dumps(make()))
+        unfinished.replace(path)
+    return pickle.loads(path.read_bytes())
 
 
-def entries(name: str, names: Names, cases: list[Case], memory: Memory) -> dict[str, np.ndarray]:
-    """All that the table holds for one kind of input."""
+def batch_of_cases(cache: Path, kind: str, start: int) -> dict[str, tuple[Names, list[Case]]]:
+    def examples() -> Any:
+        return examples_of_batch(kind, start, start + BATCH_SIZE)
+
+    name = f"{kind}.{start}"
+    return cached(
+        cache / "cases" / name, lambda: cases_of(cached(cache / "examples" / name, examples))
+    )
+
+
+def prepare(cache: Path, kind: str, start: int) -> None:
+    batch_of_cases(cache, kind, start)
+
+
+def all_cases(cache: Path, network: str) -> tuple[list[Case], Inputs, Inputs]:
+    """The cases for one kind of input, and the statistics of their summaries and tables."""
+    cases = []
+    for batch in BATCHES:
+        if found := batch_of_cases(cache, *batch).get(network):
+            names = found[0]
+            cases += found[1]
     summaries = np.array([case.summary for case in cases])
-    some = cases[:: max(1, len(cases) // N_CASES_FOR_STATISTICS)]
-    summary = Inputs.of(names.summary, summaries)
-    table = Inputs.of(names.table, np.concatenate([case.table for case in some]))
+    tables = np.concatenate([case.table for case in cases[::5]])
+    return cases, Inputs.of(names.summary, summaries), Inputs.of(names.table, tables)
 
-    @memory.cache
-    def member(name: str, index: int) -> dict:
-        return train_member(name, index, cases, summary, table)
 
-    members = Parallel(-1, prefer="threads")(delayed(member)(name, i) for i in range(PLANS[name][0]))
+def member(cache: Path, network: str, index: int) -> dict[str, np.ndarray]:
+    path = cache / "members" / f"{network}.{index}"
+    return cached(path, lambda: train(*all_cases(cache, network), PLANS[network], index))
+
+
+def entries(cache: Path, network: str) -> dict[str, np.ndarray]:
+    """All that the table holds for one kind of input."""
+    indices = range(PLANS[network].n_members)
+    members = Parallel(-1)(delayed(member)(cache, network, index) for index in indices)
     found = {layer: np.array([each[layer] for each in members], np.float16) for layer in members[0]}
+    cases, summary, table = all_cases(cache, network)
     for part, inputs in {"summary": summary, "table": table}.items():
         found |= {f"{part}.names": inputs.names, f"{part}.statistics": inputs.statistics}
-    prototypes, reach = summary.prototypes(summaries)
+    prototypes, reach = summary.prototypes(np.array([case.summary for case in cases]))
     found |= {"prototypes": prototypes.astype(np.float16), "reach": reach}
-    return {f"{name}/{key}": values for key, values in found.items()}
-
-
-def cases_of_batch(batch: int, memory: Memory) -> dict[str, tuple[Names, list[Case]]]:
-    return cases_of(memory.cache(examples_of_batch)(batch, SETS_PER_BATCH))
+    return {f"{network}/{key}": values for key, values in found.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path, help="a folder outside the repository")
-    memory = Memory(parser.parse_args().cache, verbose=0)
-    tasks = (delayed(cases_of_batch)(batch, memory) for batch in range(N_BATCHES))
-    batches = list(tqdm(Parallel(-1, return_as="generator")(tasks), total=N_BATCHES))
+    cache = parser.parse_args().cache
+    Parallel(-1)(delayed(prepare)(cache, *batch) for batch in tqdm(BATCHES))
     table = {}
-    for name in PLANS:
-        cases = [case for batch in batches for case in batch[name][1]]
-        table |= entries(name, batches[0][name][0], cases, memory)
+    for network in PLANS:
+        table |= entries(cache, network)
     np.savez_compressed(TABLE, **table)
 
 

@@ -1,6 +1,7 @@
 """Training one of `Auto`'s networks on measured examples."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,6 +18,14 @@ UNEVENED = 0.08
 NEARNESS = 1.0
 #: The fraction of the training that counts as novel, by its distance from so many prototypes.
 NOVEL, N_PROTOTYPES = 0.003, 400
+
+
+class Plan(NamedTuple):
+    """The networks for one kind of input."""
+
+    n_members: int
+    width: int
+    n_passes: int
 
 
 @dataclass
@@ -46,13 +55,13 @@ class Inputs:
 
     def standardized(self, values: np.ndarray) -> torch.Tensor:
         low, high, mean, scale = self.statistics
-        return torch.from_numpy((np.clip(values, low, high) - mean) / scale).bfloat16()
+        return torch.from_numpy((np.clip(values, low, high) - mean) / scale).half()
 
     def thinned(self, values: torch.Tensor, is_unevened: torch.Tensor) -> torch.Tensor:
         """With some features of each case at their mean."""
         is_optional = torch.from_numpy(np.char.startswith(self.names, OPTIONAL))
         is_dropped = torch.rand(len(values), 1, len(self.names)) < DROPOUT
-        return values * (~(is_dropped | is_unevened & is_optional)).bfloat16()
+        return values.float().mul_((~(is_dropped | is_unevened & is_optional)).float())
 
 
 def new_layers(n_summary: int, n_table: int, width: int) -> dict[str, torch.Tensor]:
@@ -78,9 +87,8 @@ def loss(layers: dict, cases: list[Case], summary: Inputs, table: Inputs) -> tor
         summary.thinned(padded(summaries)[:, None], hidden),
         table.thinned(padded(tables), hidden),
     )
-    halved = {name: layer.bfloat16() for name, layer in layers.items()}
-    scores = forward(halved, *inputs, mask.bfloat16(), torch.relu, torch.amax)
-    logs = log_softmax(torch.cat([scores.candidates.flatten(1), scores.kinds], 1).float(), 1)
+    scores = forward(layers, *inputs, mask, torch.relu, torch.amax)
+    logs = log_softmax(torch.cat([scores.candidates.flatten(1), scores.kinds], 1), 1)
     of_candidates, of_kinds = logs[:, :-3].unflatten(1, (-1, 2)), logs[:, -3:]
 
     misses = (candidates.clamp(min=0.1) / torch.tensor(dimensions).float()[:, None]).log().abs()
@@ -89,29 +97,30 @@ def loss(layers: dict, cases: list[Case], summary: Inputs, table: Inputs) -> tor
     # The probability within about 10% of the truth. Near misses cost users little.
     near = (of_candidates.logsumexp(2) - (misses / 0.1) ** 2 / 2).logsumexp(1)
     total -= NEARNESS * kinds[:, :2].sum(1) * near
-    shift, log_error = scores.fraction.float().T
+    shift, log_error = scores.fraction.T
     deviations = (SHIFT_UNIT * shift - torch.tensor(shifts).float()).abs() / (ERROR_UNIT * log_error.exp())
     return (total + kinds[:, 2] * (deviations + log_error)).mean()
 
 
 def train(
-    cases: list[Case], summary: Inputs, table: Inputs, width: int, n_passes: int, seed: int
+    cases: list[Case], summary: Inputs, table: Inputs, plan: Plan, seed: int
 ) -> dict[str, np.ndarray]:
-    """By AdamW, with a learning rate that falls to 0."""
+    """By AdamW, with a learning rate that falls to 0. It uses up `cases`."""
     torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     rng = np.random.default_rng(seed)
-    layers = new_layers(len(summary.names), len(table.names), width)
-    cases = [
-        case._replace(
+    layers = new_layers(len(summary.names), len(table.names), plan.width)
+    # In place, since the tables fill gigabytes.
+    for at, case in enumerate(cases):
+        cases[at] = case._replace(
             summary=summary.standardized(case.summary), table=table.standardized(case.table)
         )
-        for case in cases
-    ]
     optimizer = torch.optim.AdamW(
         layers.values(), LEARNING_RATE, (0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True
     )
     lengths, steps = np.array([len(case.candidates) for case in cases]), []
-    for _ in range(n_passes):
+    for _ in range(plan.n_passes):
         # Cases with about as many candidates share a step, so that little is padding.
         order = np.argsort(lengths * rng.lognormal(0, 0.15, len(cases)))
         parts = np.array_split(order, len(order) // STEP_SIZE)

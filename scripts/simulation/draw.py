@@ -23,19 +23,23 @@ class Share(NamedTuple):
 
 
 MIXTURE = {
-    "geometric": Share(1700),
-    "coiled": Share(450, 700, 5000),
-    "homogeneous": Share(300, 300, 5000),
-    "flat": Share(1000),
-    "product": Share(500, 0, 8000),
-    "measured": Share(3500, 0, 8000),
-    "regimes": Share(150, 300, 8000),
-    "table": Share(350, 0, 2500),
-    "effective": Share(1300, 0, 8000),
-    "drowned": Share(300, 300, 5000),
-    "fractal": Share(550, 150),
-    "two_parts": Share(100, 100),
-    "discrete": Share(100, 0, 5000),
+    "geometric": Share(13000),
+    "coiled": Share(3000, 700, 5000),
+    "homogeneous": Share(2500, 300, 5000),
+    "flat": Share(5000),
+    "product": Share(3000, 0, 8000),
+    "wells": Share(700, 150, 8000),
+    "deep": Share(2200, 300, 5000),
+    "crumpled": Share(1200, 500, 5000),
+    "measured": Share(16000, 0, 8000),
+    "regimes": Share(700, 300, 8000),
+    "table": Share(2000, 0, 2500),
+    "effective": Share(4500, 0, 8000),
+    "items": Share(3500, 60, 8000),
+    "drowned": Share(1600, 300, 5000),
+    "fractal": Share(2800, 150),
+    "two_parts": Share(400, 100),
+    "discrete": Share(500, 0, 5000),
 }
 
 

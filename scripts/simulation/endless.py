@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
+from scipy.signal import lfilter
 
 from simulation.basics import log_uniform, pick, standardized
 from simulation.latents import independent
@@ -55,4 +56,45 @@ def sparse_sums(rng: Generator, n: int, width: int) -> np.ndarray:
     for _ in range(int(log_uniform(rng, 6, 24))):
         chosen = rng.choice(n_atoms, n, p=popularity / popularity.sum())
         X += rng.gamma(2, size=(n, 1)) * atoms[(chosen + (rng.random() < 0.6) * shifts) % n_atoms]
+    return X
+
+
+def _zipf(rng: Generator, n: int, count: int) -> np.ndarray:
+    """Labels below `count`, of which a few are common."""
+    popularity = np.arange(2, count + 2) ** -rng.uniform(0.3, 1.3)
+    return rng.choice(count, n, p=popularity / popularity.sum())
+
+
+def edited(rng: Generator, n: int, width: int) -> np.ndarray:
+    """Some rows are variants of others, from close to distant."""
+    X = pick(rng, {decaying: 2, sparse_sums: 2, nested: 1})(rng, n, width)
+    X -= X.mean(axis=0)
+    n_edits = int(n * rng.uniform(0.1, 0.8))
+    parents = n_edits + _zipf(rng, n_edits, max(1, int((n - n_edits) * log_uniform(rng, 0.15, 1))))
+    changes = log_uniform(rng, rng.uniform(0.1, 0.6), 1, (n_edits, 1))
+    X[:n_edits] = np.sqrt(1 - changes**2) * X[parents] + changes * X[:n_edits]
+    return X
+
+
+def in_context(rng: Generator, n: int, width: int) -> np.ndarray:
+    """A sequence of symbols. Each row holds its symbol, fading earlier ones, and its position."""
+    count = int(log_uniform(rng, 0.2, 4) * n) + 5
+    symbols = _zipf(rng, n, count)
+    own, echo = (decaying(rng, count, width)[symbols] for _ in range(2))
+    past = lfilter([0, 1], [1, -rng.uniform(0.2, 0.9)], echo, axis=0)
+    X = standardized(own) + log_uniform(rng, 0.2, 1.5) * standardized(past)
+    positions = rng.integers(rng.integers(5, 80), size=(n, 1))
+    place = np.sin(np.log1p(positions) * rng.uniform(0, 2, width) + rng.uniform(0, 7, width))
+    return X + log_uniform(rng, 0.05, 0.8) * standardized(place * _scales(rng, width))
+
+
+def crossed(rng: Generator, n: int, width: int) -> np.ndarray:
+    """Classes, sources that each show many classes, their interaction, and a rest."""
+    counts = [int(log_uniform(rng, 3, 60)), int(log_uniform(rng, 8, 9 + n / 8))]
+    classes, sources = (rng.integers(count, size=n) for count in counts)
+    pairs = np.unique(classes * counts[1] + sources, return_inverse=True)[1]
+    X = np.zeros((n, width))
+    for labels, most in ((classes, 2.5), (sources, 1.2), (pairs, 1.2), (np.arange(n), 1.2)):
+        effects = standardized(decaying(rng, labels.max() + 2, width))
+        X += log_uniform(rng, most / 4, most) * np.roll(effects, rng.integers(8), axis=1)[labels]
     return X

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from scipy.fft import dct
 
 from simulation import endless, fractals, latents, maps, noise, responses
-from simulation.basics import log_uniform, orthonormal, pick, principal_scores, spacing, standardized
+from simulation.basics import directions, log_uniform, orthonormal, pick, principal_scores, spacing, standardized
 from simulation.draft import MOST_VALUES, Draft, add_noise, bend, latent, random_dimension, respond
 
 
@@ -193,6 +193,61 @@ def effective(rng: Generator, n: int) -> Draft:
     elif rng.random() < 0.4:
         draft.search["metric"] = "cosine"
     return draft
+
+
+def items(rng: Generator, n: int) -> Draft:
+    """Ever weaker directions among things that come in families, as words and recordings do."""
+    width = int(log_uniform(rng, 50, min(700, MOST_VALUES / n)))
+    kind = pick(rng, {endless.edited: 4, endless.in_context: 3, endless.crossed: 3})
+    draft = Draft(dct(standardized(kind(rng, n, width)), norm="ortho"), None, [kind.__name__])
+    if rng.random() < 0.5:
+        draft.X = draft.X.astype(np.float32)
+        response = pick(rng, {responses.monotone: 1, responses.stream: width < 200})
+        draft.apply(response, rng, rng.uniform(0.5, 1.5), width)
+    if rng.random() < 0.3:
+        draft.search["metric"] = "cosine"
+    return draft
+
+
+def deep(rng: Generator, n: int) -> Draft:
+    """A few variables after many layers, which bend them and leave them of very unequal size."""
+    d = int(log_uniform(rng, 2, 42))
+    draft = Draft(latents.independent(rng, n, d), d, [])
+    if rng.random() < 0.4:
+        draft.apply(latents.stretched, rng, 5)
+    draft.X = standardized(draft.X).astype(np.float32)
+    width = int(log_uniform(rng, 50, 170)) + 2 * d
+    draft.apply(responses.stream, rng, log_uniform(rng, 0.06, 2), width)
+    if rng.random() < 0.15:
+        draft.add(noise.slight(rng, draft.X))
+    return draft
+
+
+def crumpled(rng: Generator, n: int) -> Draft:
+    """A few variables of unequal effect, with wrinkles down to the spacing of the rows or under."""
+    d = int(log_uniform(rng, 1.5, 9))
+    X = standardized(latents.independent(rng, n, d) * log_uniform(rng, 1, log_uniform(rng, 1.2, 8), d))
+    count, longest = int(log_uniform(rng, 120, 400)), log_uniform(rng, 0.2, 0.8)
+    shortest = max(log_uniform(rng, 1.5, 20) * d**0.5 / spacing(X), 3 * longest)
+    rates = log_uniform(rng, longest, shortest, count)
+    phases = X @ directions(rng, count, d).T * rates + rng.uniform(0, 2 * np.pi, count)
+    waves = np.sin(phases.astype(np.float32)) * rates ** -log_uniform(rng, 0.15, 1)
+    return Draft(dct(waves, norm="ortho"), d, [])
+
+
+def wells(rng: Generator, n: int) -> Draft:
+    """Columns that each have a few modes, perhaps as angles."""
+    d = int(log_uniform(rng, 3, 40))
+    X = latents.modes(rng, n, d)
+    angles = (X - X.min(axis=0)) / (np.ptp(X, axis=0) + rng.uniform(0, 0.6))
+    form = pick(rng, {"periodic": 4, "circles": 2, "plain": 2, "rotated": 2})
+    if form == "periodic":
+        return Draft((angles + rng.random(d)) % 1, d, [form], search={"period": 1.0})
+    if form == "circles":
+        X = np.hstack([wave(2 * np.pi * angles) for wave in (np.cos, np.sin)])
+    elif form == "rotated":
+        X = X @ orthonormal(rng, d + rng.integers(2 * d), d).T
+    return Draft(X, d, [form])
 
 
 def fractal(rng: Generator, n: int) -> Draft:

@@ -124,3 +124,20 @@ def chained(rng: Generator, X: np.ndarray, frequency: float, count: int) -> np.n
     phases = log_uniform(rng, 0.2, 1) * np.cumsum(X, axis=1) + rng.uniform(0, 2 * pi, X.shape[1])
     Y = np.hstack([np.cumsum(wave(phases), axis=1) for wave in (cos, sin)])
     return Y if rng.random() < 0.6 else _projections(rng, Y, count)
+
+
+def stream(rng: Generator, X: np.ndarray, frequency: float, count: int) -> np.ndarray:
+    """Layers that each add to a running sum, far more along some directions than along others."""
+
+    def weights(rows: int) -> np.ndarray:
+        return rng.standard_normal((rows, count), dtype=np.float32) * rows**-0.5
+
+    activation, power = _ACTIVATIONS[rng.integers(4)], rng.uniform(0.2, 1.3)
+    gains = (np.arange(count, dtype=np.float32) + log_uniform(rng, 1, 10)) ** -power
+    gains = (gains / np.sqrt(np.mean(gains**2))).astype(np.float32)
+    sharpness, step = log_uniform(rng, 0.6, 2), log_uniform(rng, 0.4, 2)
+    Y = frequency * X @ weights(X.shape[1]) + rng.standard_normal(count, dtype=np.float32)
+    for _ in range(rng.integers(2, 9)):
+        Y = (Y / np.sqrt(np.mean(Y**2, axis=1, keepdims=True))).astype(np.float32)
+        Y += float(step) * activation(float(sharpness) * Y @ weights(count)) @ weights(count) * gains
+    return Y @ weights(count)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from intdim._auto.belief import Belief
+from intdim._auto.features import Features
 from intdim._auto.measurements import Measurements, measure
 from intdim._auto.radii import Curve
 from intdim._auto.signal import AGREEMENT, Signal
@@ -22,6 +23,7 @@ MIN_NEIGHBORS, DEFAULT_NEIGHBORS, MAX_NEIGHBORS = 4, 20, 50
 class Analysis:
     neighborhoods: Neighborhoods
     measurements: Measurements
+    features: Features
     belief: Belief
     sample: Sample | None
     context: Context
@@ -32,7 +34,9 @@ class Analysis:
     ) -> "Analysis":
         rng = np.random.default_rng(seed)
         measurements, sample = measure(neighborhoods, may_even, rng, context)
-        return cls(neighborhoods, measurements, Belief.of(measurements), sample, context)
+        features = Features.of(measurements)
+        belief = Belief.of(measurements, features)
+        return cls(neighborhoods, measurements, features, belief, sample, context)
 
     @cached_property
     def signal(self) -> Signal | None:

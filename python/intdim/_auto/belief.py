@@ -36,8 +36,7 @@ class Belief:
     novelty: float
 
     @classmethod
-    def of(cls, measurements: Measurements) -> "Belief":
-        features = Features.of(measurements)
+    def of(cls, measurements: Measurements, features: Features) -> "Belief":
         candidates = features.candidates.astype(float)
         inputs = features.network, features.summary, features.per_candidate
         scores = linear_algebra(networks.scores, *inputs, work=0)

@@ -1,7 +1,7 @@
 """The networks' input, by name: a summary of the data, and how each candidate dimension fits it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +39,14 @@ class Features:
         per_candidate = {name: each for name, each in named.items() if np.ndim(each)}
         summary = {name: each for name, each in named.items() if name not in per_candidate}
         return cls(measurements.basis, candidates, summary, per_candidate)
+
+    def unevened(self) -> "Features":
+        """As they would be with ``standardize=False``."""
+        summary, per_candidate = (
+            {name: each for name, each in part.items() if not name.startswith(OPTIONAL)}
+            for part in (self.summary, self.per_candidate)
+        )
+        return replace(self, summary=summary, per_candidate=per_candidate)
 
 
 def _candidates(measurements: Measurements) -> Indices:
@@ -86,7 +94,6 @@ def _of_shapes(shapes: Shapes, radii: Radii, candidates: Indices) -> _Features:
     yield "is_discrete", float(metric.is_discrete)
     yield "is_periodic", float(metric.period is not None)
     yield "is_precomputed", float(metric.is_precomputed)
-    yield "is_scaled", float(metric.scales is not None)
     yield from _within("patches.", _of_patches(shapes.patches, pooled, candidates))
     yield from _within("components.", _of_components(shapes.components, candidates))
     yield from _within("denoised.", _of_view(shapes.denoised, pooled, candidates))

@@ -1,7 +1,6 @@
 """The cases in which one number misleads. Each note names a cause, and what to do about it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +136,7 @@ def _evened_directions(analysis: Analysis) -> Note | None:
     if not is_evened_higher:
         if belief.dimension < AGREEMENT * split.strong.corrected:
             return None
-        as_given = Belief.of(replace(measurements, shapes=replace(shapes, evened=None)))
+        as_given = Belief.of(measurements, analysis.features.unevened())
         if belief.dimension < AGREEMENT * as_given.dimension:
             return None
     return Note(

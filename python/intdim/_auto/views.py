@@ -16,7 +16,7 @@ from intdim._auto.radii import Curve, Radii
 from intdim._context import Context
 from intdim._data.metric import EUCLIDEAN
 from intdim._data.points import Points
-from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.neighborhoods import Neighborhoods, rows_at_ranks
 from intdim._threads import linear_algebra
 from intdim._types import Floats, Indices
 
@@ -99,12 +99,8 @@ class Sample:
         self, points: Points, centers: Indices, rank_sets: list[Indices], context: Context
     ) -> list[tuple[Indices, Floats]]:
         """For each set of ranks, the rows there and their distances. Ranks count from 1."""
-        ranks, everyone = np.unique(np.concatenate(rank_sets)), np.arange(len(self.points))
-        rows, distances = _core.neighbors_at_ranks(
-            points, centers, everyone, ranks - 1, self.window, context
-        )
-        columns = (np.searchsorted(ranks, wanted) for wanted in rank_sets)
-        return [(rows[:, each], distances[:, each]) for each in columns]
+        everyone = np.arange(len(self.points))
+        return rows_at_ranks(points, centers, everyone, rank_sets, self.window, context)
 
     @property
     def reach(self) -> int:

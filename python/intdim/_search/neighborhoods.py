@@ -281,10 +281,6 @@ class Neighborhoods:
         """For each list, some points nearby that have lists too."""
         return self.graph.indices
 
-    def draw(self, size: int, rng: np.random.Generator) -> Indices:
-        """Up to `size` points that count, in random order."""
-        return rng.choice(self.used, min(size, len(self.used)), replace=False)
-
     def highest_rank(self, centers: Indices) -> int:
         """The highest rank that `at_ranks` can find for all of `centers`."""
         rows, own = self.rows, self.graph.rows[centers]
@@ -296,13 +292,24 @@ class Neighborhoods:
         self, centers: Indices, rank_sets: Sequence[Indices], context: Context
     ) -> list[tuple[Indices, Floats]]:
         """For each set of ranks, the rows of X there and their distances. Ranks count from 1."""
-        ranks = np.unique(np.concatenate(rank_sets))
-        rows, distances = _core.neighbors_at_ranks(
-            self.points, self.locate(centers), self.rows, ranks - 1, self.theiler, context
-        )
-        columns = (np.searchsorted(ranks, wanted) for wanted in rank_sets)
-        return [(rows[:, each], distances[:, each]) for each in columns]
+        own = self.locate(centers)
+        return rows_at_ranks(self.points, own, self.rows, rank_sets, self.theiler, context)
 
     def fetch(self, groups: list[Indices], context: Context) -> tuple[Points, list[Indices]]:
         """Points that hold some groups of rows of X, and where they hold each group."""
         return self.points, groups
+
+
+def rows_at_ranks(
+    points: Points,
+    centers: Indices,
+    among: Indices,
+    rank_sets: Sequence[Indices],
+    theiler: int,
+    context: Context,
+) -> list[tuple[Indices, Floats]]:
+    """For each set of ranks, each centre's neighbours there and their distances."""
+    ranks = np.unique(np.concatenate(rank_sets))
+    rows, distances = _core.neighbors_at_ranks(points, centers, among, ranks - 1, theiler, context)
+    columns = (np.searchsorted(ranks, wanted) for wanted in rank_sets)
+    return [(rows[:, each], distances[:, each]) for each in columns]

@@ -102,10 +102,6 @@ class SampledNeighborhoods(Neighborhoods):
         queries = np.arange(self.graph.n_queries)
         return self.search(queries, queries, min(self.n_neighbors, len(queries) - 1), context)[0]
 
-    def draw(self, size: int, rng: np.random.Generator) -> Indices:
-        # The queries are in random order already.
-        return self.used[:size]
-
     def highest_rank(self, centers: Indices) -> int:
         # Thinned lists may end before the farthest rows.
         return self.n_points // 2 - self.theiler
