@@ -98,7 +98,9 @@ def loss(layers: dict, cases: list[Case], summary: Inputs, table: Inputs) -> tor
     near = (of_candidates.logsumexp(2) - (misses / 0.1) ** 2 / 2).logsumexp(1)
     total -= NEARNESS * kinds[:, :2].sum(1) * near
     shift, log_error = scores.fraction.T
-    deviations = (SHIFT_UNIT * shift - torch.tensor(shifts).float()).abs() / (ERROR_UNIT * log_error.exp())
+    deviations = (SHIFT_UNIT * shift - torch.tensor(shifts).float()).abs() / (
+        ERROR_UNIT * log_error.exp()
+    )
     return (total + kinds[:, 2] * (deviations + log_error)).mean()
 
 

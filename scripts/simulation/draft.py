@@ -7,7 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from simulation import latents, maps, noise, responses
-from simulation.basics import log_uniform, orthonormal, pick, principal_scores, spacing, standardized
+from simulation.basics import (
+    log_uniform,
+    orthonormal,
+    pick,
+    principal_scores,
+    spacing,
+    standardized,
+)
 
 #: Wide data has fewer columns the more rows it has, so that it stays quick to measure.
 MOST_VALUES = 1_200_000
@@ -121,6 +128,11 @@ def add_noise(rng: Generator, draft: Draft, d: int) -> None:
         draft.add(noise.coarse(rng, draft.X, d))
     else:
         draft.add(getattr(noise, kind)(rng, draft.X, d, memory))
+    reduce(rng, draft, d)
+
+
+def reduce(rng: Generator, draft: Draft, d: int) -> None:
+    """At times, keep only the leading principal components."""
     count = pick(rng, {50: 3, 30: 1, 20: 1, rng.integers(10, 100): 1})
     may_reduce = 2 * d + 5 < count < min(draft.X.shape) / 2
     if may_reduce and rng.random() < (0.45 if "normalised" in draft.recipe else 0.08):

@@ -23,7 +23,8 @@ class Share(NamedTuple):
 
 
 MIXTURE = {
-    "geometric": Share(13000),
+    "geometric": Share(12000),
+    "spanned": Share(3500, 100, 5000),
     "coiled": Share(3000, 700, 5000),
     "homogeneous": Share(2500, 300, 5000),
     "flat": Share(5000),
@@ -31,7 +32,9 @@ MIXTURE = {
     "wells": Share(700, 150, 8000),
     "deep": Share(2200, 300, 5000),
     "crumpled": Share(1200, 500, 5000),
-    "measured": Share(16000, 0, 8000),
+    "measured": Share(14000, 0, 8000),
+    "composition": Share(1500, 300, 5000),
+    "rated": Share(800, 150, 5000),
     "regimes": Share(700, 300, 8000),
     "table": Share(2000, 0, 2500),
     "effective": Share(4500, 0, 8000),

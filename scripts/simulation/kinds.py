@@ -5,8 +5,25 @@ from numpy.random import Generator
 from scipy.fft import dct
 
 from simulation import endless, fractals, latents, maps, noise, responses
-from simulation.basics import directions, log_uniform, orthonormal, pick, principal_scores, spacing, standardized
-from simulation.draft import MOST_VALUES, Draft, add_noise, bend, latent, random_dimension, respond
+from simulation.basics import (
+    directions,
+    log_uniform,
+    orthonormal,
+    pick,
+    principal_scores,
+    spacing,
+    standardized,
+)
+from simulation.draft import (
+    MOST_VALUES,
+    Draft,
+    add_noise,
+    bend,
+    latent,
+    random_dimension,
+    reduce,
+    respond,
+)
 
 
 def geometric(rng: Generator, n: int) -> Draft:
@@ -74,6 +91,53 @@ def measured(rng: Generator, n: int) -> Draft:
     elif rng.random() < 0.2 and "linear" not in draft.recipe and "polynomials" not in draft.recipe:
         draft.X = draft.X + draft.X.std() * rng.standard_normal(draft.X.shape[1])
         draft.search["metric"] = "cosine"
+    return draft
+
+
+def spanned(rng: Generator, n: int) -> Draft:
+    """A manifold that spans few more directions, so that the widest gap is not its dimension."""
+    d = int(log_uniform(rng, 2, 20) if rng.random() < 0.6 else log_uniform(rng, 12, 60))
+    distribution = pick(rng, {latents.independent: 6, latents.dependent: 2, latents.closed: 1})
+    draft = Draft(standardized(distribution(rng, n, d)), d, [distribution.__name__])
+    Z, frequency = draft.X, log_uniform(rng, 0.5, 2)
+    if rng.random() < 0.35 and d < 20:
+        draft.apply(pick(rng, {maps.twists: 2, maps.coils: 1}), rng, frequency)
+    else:
+        draft.apply(maps.lifts, rng, frequency)
+    if rng.random() < 0.5:
+        fainter = maps.lifts(rng, Z, 1.5 * frequency)[:, Z.shape[1] :]
+        draft.X = np.hstack([draft.X, log_uniform(rng, 0.02, 0.4) * fainter])
+    width = draft.X.shape[1]
+    draft.X = draft.X @ orthonormal(rng, int(width * log_uniform(rng, 1, 4)), width).T
+    if (chance := rng.random()) < 0.4:
+        draft.add(noise.slight(rng, draft.X))
+    elif chance < 0.6 and draft.X.shape[1] > width + 3:
+        draft.add(noise.additive(rng, draft.X, d, 0))
+    return draft
+
+
+def composition(rng: Generator, n: int) -> Draft:
+    """Counts at uneven depth, divided by their sum, as logarithms."""
+    d = int(log_uniform(rng, 1, 16))
+    draft = latent(rng, n, d)
+    draft.X = standardized(draft.X).astype(np.float32)
+    count = int(log_uniform(rng, 150, min(1500, 1.5 * MOST_VALUES / n)))
+    kinds = {responses.linear: 5, responses.monotone: 3, responses.fields: 1.5, responses.waves: 1}
+    draft.apply(pick(rng, kinds), rng, log_uniform(rng, 0.5, 1.5), count)
+    draft.add(noise.counted(rng, draft.X, d, 0, "normalised"))
+    reduce(rng, draft, d)
+    return draft
+
+
+def rated(rng: Generator, n: int) -> Draft:
+    """Noisy ratings, in groups that each follow one of some related variables."""
+    d = int(log_uniform(rng, 1, 20))
+    Z = standardized(pick(rng, {latents.independent: 1, latents.dependent: 2})(rng, n, d))
+    count = int(d * log_uniform(rng, 4, 14)) + rng.integers(3, 12)
+    weights = rng.normal(0, rng.uniform(0, 0.3) / d**0.5, (d, count))
+    weights[np.arange(count) % d, np.arange(count)] += rng.uniform(0.5, 1, count)
+    draft = Draft(Z @ weights * rng.choice([-1, 1], count), d, [])
+    draft.add(noise.coarse(rng, draft.X, d, "ratings"))
     return draft
 
 
@@ -226,7 +290,9 @@ def deep(rng: Generator, n: int) -> Draft:
 def crumpled(rng: Generator, n: int) -> Draft:
     """A few variables of unequal effect, with wrinkles down to the spacing of the rows or under."""
     d = int(log_uniform(rng, 1.5, 9))
-    X = standardized(latents.independent(rng, n, d) * log_uniform(rng, 1, log_uniform(rng, 1.2, 8), d))
+    X = standardized(
+        latents.independent(rng, n, d) * log_uniform(rng, 1, log_uniform(rng, 1.2, 8), d)
+    )
     count, longest = int(log_uniform(rng, 120, 400)), log_uniform(rng, 0.2, 0.8)
     shortest = max(log_uniform(rng, 1.5, 20) * d**0.5 / spacing(X), 3 * longest)
     rates = log_uniform(rng, longest, shortest, count)
@@ -299,5 +365,3 @@ def discrete(rng: Generator, n: int) -> Draft:
             np.floor(n_symbols * (0.5 + (X + rng.normal(0, 0.7, X.shape[1])) / 4)), 0, n_symbols - 1
         )
     return Draft(X, d, [], search={"metric": "hamming"})
-
-

@@ -64,6 +64,18 @@ def products(rng: Generator, X: np.ndarray, frequency: float) -> np.ndarray:
     return _beside(rng, X, np.hstack(blocks), len(blocks) > 2)
 
 
+def lifts(rng: Generator, X: np.ndarray, frequency: float) -> np.ndarray:
+    """The columns, and weaker ones that are curved functions of a few of them."""
+    width = X.shape[1]
+    count = max(1, int(width * log_uniform(rng, 0.25, 1.5)))
+    first, second = (X[:, np.resize(rng.permutation(width), count)] for _ in range(2))
+    profile = _PROFILES[rng.integers(len(_PROFILES))]
+    bent = profile(frequency * first + rng.uniform(-1, 1))
+    if rng.random() < 0.6:
+        bent *= np.tanh(second / 2) + rng.uniform(0, 0.5)
+    return np.hstack([X, log_uniform(rng, 0.15, 0.9) * standardized(bent)])
+
+
 def bumps(rng: Generator, X: np.ndarray, frequency: float) -> np.ndarray:
     """The nearness to some landmarks."""
     count = min(len(X), int(log_uniform(rng, 40, 160)) + 2 * X.shape[1])

@@ -91,9 +91,9 @@ def additive(rng: Generator, X: np.ndarray, d: int, memory: float) -> Noisy:
     return Noisy(X + noise, _level(X, noise), kind)
 
 
-def coarse(rng: Generator, X: np.ndarray, d: int) -> Noisy:
+def coarse(rng: Generator, X: np.ndarray, d: int, kind: str = "") -> Noisy:
     """Rounding to even steps or to a few digits, or noisy ratings on a short scale."""
-    kind = pick(rng, {"steps": 3, "digits": 2, "ratings": 5 * (X.shape[1] > 2.5 * d)})
+    kind = kind or pick(rng, {"steps": 3, "digits": 2, "ratings": 5 * (X.shape[1] > 2.5 * d)})
     sigma = _deviation(rng, X, d, X.shape[1])
     if kind == "steps":
         step = min(sigma * 12**0.5, X.std(axis=0).max())
@@ -115,7 +115,7 @@ def coarse(rng: Generator, X: np.ndarray, d: int) -> Noisy:
     return Noisy(rounded, _level(X, rounded - X), kind)
 
 
-def counted(rng: Generator, X: np.ndarray, d: int, memory: float) -> Noisy:
+def counted(rng: Generator, X: np.ndarray, d: int, memory: float, kind: str = "") -> Noisy:
     """Counts, as they come or transformed, at rates that follow X."""
     n, width = X.shape
     rates = X.astype(float)
@@ -123,7 +123,9 @@ def counted(rng: Generator, X: np.ndarray, d: int, memory: float) -> Noisy:
         rates = np.exp(np.clip(log_uniform(rng, 0.2, 1.2) * standardized(rates), -6, 4))
     rates = rates / rates.mean() + log_uniform(rng, 0.005, 0.5)
     rates *= rng.lognormal(0, rng.uniform(0, 1.5), width)
-    kind = pick(rng, {"counts": 4, "roots": 2, "logs": 1.5, "normalised": 4 * (width > 40 + d)})
+    kind = kind or pick(
+        rng, {"counts": 4, "roots": 2, "logs": 1.5, "normalised": 4 * (width > 40 + d)}
+    )
     if kind == "normalised":
         rates /= rates.mean(axis=1, keepdims=True)
     # The square root of a count has the standard deviation 1/2.

@@ -139,5 +139,7 @@ def stream(rng: Generator, X: np.ndarray, frequency: float, count: int) -> np.nd
     Y = frequency * X @ weights(X.shape[1]) + rng.standard_normal(count, dtype=np.float32)
     for _ in range(rng.integers(2, 9)):
         Y = (Y / np.sqrt(np.mean(Y**2, axis=1, keepdims=True))).astype(np.float32)
-        Y += float(step) * activation(float(sharpness) * Y @ weights(count)) @ weights(count) * gains
+        Y += (
+            float(step) * activation(float(sharpness) * Y @ weights(count)) @ weights(count) * gains
+        )
     return Y @ weights(count)
