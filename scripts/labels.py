@@ -11,12 +11,13 @@ from simulation.examples import Example
 MANIFOLD, NOISY, FRACTAL, EFFECTIVE, EFFECTIVE_ABOVE_NOISE = np.eye(5, dtype=np.float32)
 #: Between these levels of noise, data turns from clean to noisy.
 NOISY_LEVELS, DROWNED_LEVELS = (0.12, 0.24), (0.5, 0.9)
+QUIET_LEVEL, LOUD_LEVEL = 1.2, 4.0
 #: Lists of neighbours cannot see through more noise than this.
 LOUDEST_FOR_LISTS = 0.5
 #: A fractal that is closer than this to a whole number has that dimension.
 LEAST_FRACTION = 0.03
-#: More directions of unequal size than this look like ever weaker ones, since no gap can be seen.
-MOST_STRETCHED = 200
+#: No gap can be seen after more dimensions than this, in bent data and in flat data.
+MOST_BENT, MOST_FLAT = 30, 200
 
 
 class Case(NamedTuple):
@@ -59,16 +60,29 @@ def _inputs(example: Example) -> list[Measurements]:
     # Once columns of nothing but noise are as large as the others, they are dimensions.
     if recipe & {"units", "z-scored"} and recipe & {"beside noise", "slight", "rounded"}:
         return []
-    if example.noise_level > LOUDEST_FOR_LISTS or "units" in recipe:
+    # Further causes are signal unless noise covers them. Clusters that it covers show no dimension.
+    level = example.noise_level
+    if ("nuisance" in recipe and level < QUIET_LEVEL) or ("clusters" in recipe and level > LOUD_LEVEL):
+        return []
+    if level > LOUDEST_FOR_LISTS or "units" in recipe:
         return [example.full]
     return [example.full, example.lists, replace(example.lists, radii=None)]
+
+
+def _is_endless(example: Example) -> bool:
+    """Whether its directions are too many and too unequal for any measurement to find their end."""
+    dimension, kind = example.dimension, example.recipe[0]
+    if kind in ("flat", "discrete"):
+        return dimension > MOST_FLAT and "stretched" in example.recipe
+    evened, _ = example.full.shapes.evened
+    return dimension > max(MOST_BENT, 2 * evened.radii.corrected)
 
 
 def _truth(example: Example, measurements: Measurements) -> tuple[float, np.ndarray, float]:
     dimension, radii = example.dimension, measurements.radii
     if radii is None:
         return dimension or example.full.radii.corrected, MANIFOLD, 0.0
-    if dimension is None or (dimension > MOST_STRETCHED and "stretched" in example.recipe):
+    if dimension is None or _is_endless(example):
         drowned = float(np.interp(example.noise_level, DROWNED_LEVELS, [0, 1]))
         kinds = (1 - drowned) * EFFECTIVE + drowned * EFFECTIVE_ABOVE_NOISE
         return radii.corrected, kinds, 0.0

@@ -40,6 +40,7 @@ MIXTURE = {
     "effective": Share(4500, 0, 8000),
     "items": Share(3500, 60, 8000),
     "drowned": Share(1600, 300, 5000),
+    "types": Share(1200, 300, 5000),
     "fractal": Share(2800, 150),
     "two_parts": Share(400, 100),
     "discrete": Share(500, 0, 5000),

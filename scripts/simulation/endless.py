@@ -98,3 +98,15 @@ def crossed(rng: Generator, n: int, width: int) -> np.ndarray:
         effects = standardized(decaying(rng, labels.max() + 2, width))
         X += log_uniform(rng, most / 4, most) * np.roll(effects, rng.integers(8), axis=1)[labels]
     return X
+
+
+def lineages(rng: Generator, n: int, width: int) -> np.ndarray:
+    """Some types of unequal size, each a step from an earlier one, with weaker variation within."""
+    count = int(log_uniform(rng, 5, 30))
+    centers = np.zeros((count, width))
+    for index in range(1, count):
+        step = rng.standard_normal(width) * (index + 1) ** -rng.uniform(0.1, 0.7)
+        centers[index] = centers[rng.integers(index)] + step
+    labels = rng.choice(count, n, p=rng.dirichlet(np.full(count, log_uniform(rng, 0.8, 5))))
+    within = log_uniform(rng, 0.2, 0.9) * standardized(decaying(rng, n, width))
+    return standardized(centers[labels]) + within

@@ -1,31 +1,24 @@
-"""`estimate`: its answers, its notes, and the measurements behind them."""
+"""`estimate`: clean data, the notes, and the forms of input."""
 
-import importlib
 from dataclasses import replace
-from pathlib import Path
 
 import intdim
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from intdim import NeighborGraph, _core, estimate, neighbor_graph
-from intdim._auto.measurements import overlaps
-from intdim._context import Context
-from intdim.datasets import THESIS_SETS, add_noise, delay_embed, make
+from intdim import NeighborGraph, estimate, neighbor_graph
+from intdim.datasets import THESIS_SETS, make
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
-from scipy.spatial.distance import cdist, pdist
-from scipy.special import logsumexp
+from scipy.spatial.distance import pdist
 from sklearn.neighbors import kneighbors_graph
 
-
-def covers(result, *dimensions):
-    return all(result.interval[0] <= dimension <= result.interval[1] for dimension in dimensions)
+from tests.auto.samples import covers, note_with
 
 
 def assert_noted(result, words):
-    assert any(words in note for note in result.notes), result
+    note_with(result, words)
     assert result.interval[0] <= 0.8 * result.dimension
 
 
@@ -48,29 +41,6 @@ def test_the_21_sets():
 
 def test_the_21_sets_with_noise():
     assert error(on_the_21_sets(noise=0.4)) <= 0.03
-
-
-@pytest.mark.parametrize(("name", "dimension"), [("sierpinski", 1.585), ("lorenz", 2.05)])
-def test_fractals(name, dimension):
-    assert estimate(make(name).X).dimension == pytest.approx(dimension, abs=0.1)
-
-
-@pytest.mark.parametrize(
-    ("name", "low", "high"),
-    [("isomap_faces_32x32", 2.5, 3.5), ("mnist_1", 8, 13), ("isolet", 16, 24)],
-)
-def test_real_data(real_data, name, low, high):
-    X = np.random.default_rng(0).permutation(real_data(name))[:2500]
-    assert low <= estimate(X).dimension <= high
-
-
-@pytest.mark.parametrize(
-    ("name", "start", "window", "low", "high"),
-    [("dsvc1", 0, 20, 2, 2.6), ("santafe_d", 50_000, 50, 7, 10)],
-)
-def test_real_series(real_data, name, start, window, low, high):
-    X = delay_embed(real_data(name, "series")[start:], window, step=window)
-    assert low <= estimate(X).dimension <= high
 
 
 @pytest.mark.parametrize("shape", [(300,), (40, 30), (8, 8, 8), (6, 6, 6, 6), (4, 4, 4, 4, 4)])
@@ -104,18 +74,6 @@ def test_clusters_of_very_unequal_density():
     assert estimate(np.vstack(clusters)).dimension == 6
 
 
-def test_the_note_on_noise():
-    result = estimate(add_noise(make("sphere", dimension=2, n_features=30).X, 0.7))
-    assert_noted(result, "Noise hides")
-    assert result.dimension == 2
-    assert result.scale > result.curve.radius[1]
-
-
-def test_the_note_on_no_plateau():
-    X = np.random.default_rng(0).normal(size=(2500, 100)) / np.arange(1, 101)
-    assert_noted(estimate(X), "No scale has a plateau")
-
-
 def test_the_note_on_parts():
     parts = [make("ball", 1200, dimension=d, n_features=12).X + d for d in (2, 8)]
     result = estimate(np.vstack(parts))
@@ -130,13 +88,6 @@ def test_the_note_on_a_time_series():
     assert covers(result, 5)
     windowed = estimate(series, theiler=40)
     assert (windowed.dimension, windowed.notes) == (5, ())
-
-
-@pytest.mark.parametrize(("name", "dimension"), [("henon", 1.21), ("lorenz", 2.05)])
-def test_the_note_on_thin_layers(name, dimension):
-    result = estimate(make(name, 10_000).X)
-    assert_noted(result, "thinly layered")
-    assert covers(result, dimension)
 
 
 def test_the_note_on_few_rows():
@@ -210,58 +161,6 @@ def test_ties_never_make_it_fail(seed, n_rows, n_features, n_values):
 def test_rows_that_are_all_equally_far():
     result = estimate(np.eye(60))
     assert covers(result, 59)
-
-
-@given(st.integers(0, 10**6), st.integers(0, 5), st.sets(st.integers(0, 250), min_size=1))
-def test_neighbours_at_ranks_are_those_of_a_sort(seed, window, ranks):
-    X = np.random.default_rng(seed).integers(9, size=(400, 3)).astype(float)
-    rows, ranks = np.arange(100, 400, dtype=np.intp), np.array(sorted(ranks))
-    with Context(1) as context:
-        points = neighbor_graph(X, 1)._points
-        [found], [distances] = _core.neighbors_at_ranks(
-            points, np.array([200]), rows, ranks, window, context
-        )
-    others = rows[np.abs(rows.astype(int) - 200) > window]
-    gaps = cdist(X[[200]], X[others])[0]
-    order = np.argsort(gaps, kind="stable")[ranks]
-    np.testing.assert_array_equal(found, others[order])
-    np.testing.assert_allclose(distances, gaps[order])
-
-
-def test_a_patch_has_the_shape_that_an_svd_finds(base):
-    with Context(1) as context:
-        [spread], [fractions] = _core.patch_shapes(
-            neighbor_graph(base, 1)._points, np.arange(40)[None], context
-        )
-    squares = np.linalg.svd(base[:40] - base[:40].mean(axis=0), compute_uv=False) ** 2
-    np.testing.assert_allclose(fractions, np.pad(squares / squares.sum(), (0, 10)), atol=1e-12)
-    assert spread == pytest.approx(np.sqrt(squares.sum() / 40))
-
-
-def test_overlaps_are_those_of_sets(base):
-    indices = neighbor_graph(base, 6).indices
-    balls = [{point, *neighbors} for point, neighbors in enumerate(indices)]
-    shared = [len(balls[i] & balls[j]) / 7 for i, row in enumerate(indices) for j in row]
-    assert overlaps(indices, np.random.default_rng(0))[0] == pytest.approx(np.log(np.mean(shared)))
-
-
-def test_the_training_follows_the_gradient_of_its_loss(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
-    script = importlib.import_module("make_network_table")
-    rng = np.random.default_rng(0)
-    shapes = [(4, 5), (1, 5), (5, 5), (1, 5), (5, 1), (1, 1)]
-    layers, direction = ([rng.normal(size=shape) for shape in shapes] for _ in range(2))
-    inputs, log_weights = rng.normal(size=(3, 6, 4)), rng.normal(size=(3, 6))
-
-    def loss(step):
-        w0, b0, w1, b1, w2, b2 = (a + step * b for a, b in zip(layers, direction, strict=True))
-        hidden = np.maximum(np.maximum(inputs @ w0 + b0, 0) @ w1 + b1, 0)
-        scores = (hidden @ w2 + b2)[..., 0] + log_weights
-        return np.mean(logsumexp(scores, axis=1) - scores[:, 0])
-
-    slopes = script.gradients(layers, inputs, log_weights)
-    along = sum(np.sum(a * b) for a, b in zip(slopes, direction, strict=True))
-    assert along == pytest.approx((loss(1e-6) - loss(-1e-6)) / 2e-6, rel=1e-5)
 
 
 def test_auto_is_estimate(base):

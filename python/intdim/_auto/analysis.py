@@ -8,6 +8,7 @@ import numpy as np
 from intdim._auto.belief import Belief
 from intdim._auto.features import Features
 from intdim._auto.measurements import Measurements, measure
+from intdim._auto.pairs import dimension_of_chance_pairs
 from intdim._auto.radii import Curve
 from intdim._auto.signal import AGREEMENT, Signal
 from intdim._auto.units import Standardize
@@ -36,6 +37,11 @@ class Analysis:
         measurements, sample = measure(neighborhoods, may_even, rng, context)
         features = Features.of(measurements)
         belief = Belief.of(measurements, features)
+        if belief.kind == "effective" and not belief.has_noise:
+            assert measurements.radii is not None
+            reading = dimension_of_chance_pairs(neighborhoods, context)
+            if reading is not None and AGREEMENT * reading < measurements.radii.pooled:
+                belief = belief.resolved_by_pairs(reading)
         return cls(neighborhoods, measurements, features, belief, sample, context)
 
     @cached_property

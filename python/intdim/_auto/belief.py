@@ -1,6 +1,6 @@
 """From the networks' scores to a kind, a dimension and an interval."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -21,6 +21,10 @@ _EFFECTIVE_SPREAD = 0.12
 #: Between these probabilities of a noise floor, an effective dimension passes from the data's own
 #: reading to that without the floor. A sudden switch would make similar layers read unlike.
 _FLOOR_PROBABILITIES = (0.3, 0.7)
+#: Measured data has ever weaker directions so many times as often as the simulated data.
+_EFFECTIVE_ODDS = 3.0
+#: The closest pairs of a crumpled manifold read up to this factor too high.
+_PAIRS_BIAS = 2.0
 #: Equally likely values of a standard normal variable.
 _NORMAL = ndtri((np.arange(33) + 0.5) / 33)
 
@@ -34,6 +38,8 @@ class Belief:
     has_noise: bool
     #: How unlike the training the data is. Hardly any of the training is over 1.
     novelty: float
+    #: If the answer is that of the closest pairs: what the neighbourhoods read.
+    unresolved: float | None = None
 
     @classmethod
     def of(cls, measurements: Measurements, features: Features) -> "Belief":
@@ -41,6 +47,7 @@ class Belief:
         inputs = features.network, features.summary, features.per_candidate
         scores = linear_algebra(networks.scores, *inputs, work=0)
         odds = np.hstack([scores.candidates.reshape(len(scores.kinds), -1), scores.kinds])
+        odds[:, -2:] += np.log(_EFFECTIVE_ODDS)
         # The networks disagree on data unlike their training, and their mean is then wide.
         probabilities = softmax(odds.astype(float), axis=1).mean(axis=0)
         if not np.isfinite(probabilities).all():
@@ -75,6 +82,14 @@ class Belief:
         low, high = values[order][ends].tolist()
         novelty = networks.novelty(features.network, features.summary)
         return cls(kind, dimension, (min(low, dimension), max(high, dimension)), has_noise, novelty)
+
+    def resolved_by_pairs(self, reading: float) -> "Belief":
+        """An effective dimension gives way to what chance pairs read, and stays in the interval."""
+        dimension = max(1.0, round(reading, 0))
+        interval = max(1.0, reading / _PAIRS_BIAS), self.interval[1]
+        return replace(
+            self, kind="manifold", dimension=dimension, interval=interval, unresolved=self.dimension
+        )
 
 
 def _lognormal(median: float, spread: float, probability: float) -> tuple[Floats, Floats]:

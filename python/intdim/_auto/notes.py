@@ -41,7 +41,7 @@ def annotated(
     checks: list[Callable[[Analysis], Note | None]] = [_lists_alone, _ties, _time_series]
     if standardize == "auto":
         checks += [_scaled_columns, _noise_or_units]
-    checks += [_evened_directions, _noise, _parts, _few_rows, _novelty]
+    checks += [_evened_directions, _noise, _crumpled, _parts, _few_rows, _novelty]
     notes = [Note(text, _around(analysis)) for text in analysis.context.take_warnings()]
     notes += [note for check in checks if (note := check(analysis))]
     held = [*analysis.belief.interval, *(dimension for note in notes for dimension in note.also)]
@@ -157,6 +157,16 @@ def _noise(analysis: Analysis) -> Note | None:
     return Note(
         f"Noise hides the small scales, where the data reads as {rounded(reading)} dimensions: "
         f"{size}. Denoise it before any method that relies on nearest neighbours."
+    )
+
+
+def _crumpled(analysis: Analysis) -> Note | None:
+    if (reading := analysis.belief.unresolved) is None:
+        return None
+    return Note(
+        "The data curves too hard for so few rows: the answer is that of the closest pairs, and "
+        f"whole neighbourhoods read {rounded(reading)}. Use more rows. If the close pairs are "
+        "variants of one sample, keep one of each."
     )
 
 

@@ -1,0 +1,78 @@
+"""Fractions, effective dimensions, and rows or columns that must not decide the answer."""
+
+import numpy as np
+import pytest
+from intdim import estimate
+from intdim.datasets import make
+
+from tests.auto import samples
+from tests.auto.samples import assert_right, covers, note_with
+
+
+@pytest.mark.parametrize("n_rows", [2500, 10_000])
+@pytest.mark.parametrize(("name", "dimension"), [("henon", 1.22), ("sierpinski", 1.585)])
+def test_a_fractal_reads_as_its_fraction(name, dimension, n_rows):
+    result = estimate(make(name, n_rows).X)
+    assert result.kind == "fractal"
+    assert result.dimension == pytest.approx(dimension, abs=0.1)
+    assert covers(result, dimension)
+
+
+@pytest.mark.parametrize("n_rows", [2500, 10_000])
+def test_thin_layers_are_in_the_interval(n_rows):
+    result = estimate(make("lorenz", n_rows).X)
+    assert result.dimension == pytest.approx(2.05, abs=0.1)
+    assert covers(result, 2.05)
+
+
+@pytest.mark.parametrize(("n_columns", "power"), [(100, 1), (300, 0.7), (768, 0.5)])
+def test_ever_weaker_directions_have_an_effective_dimension(n_columns, power):
+    draws = (samples.embedding(np.random.default_rng(s), 2000, n_columns, power) for s in range(3))
+    results = [estimate(X) for X in draws]
+    assert {(result.kind, result.notes) for result in results} == {("effective", ())}
+    dimensions = [result.dimension for result in results]
+    assert np.ptp(dimensions) <= 0.06 * np.median(dimensions)
+
+
+def test_an_effective_dimension_orders_models_by_their_decay():
+    draws = (samples.embedding(np.random.default_rng(0), power=p) for p in np.arange(0.6, 1.6, 0.1))
+    assert (np.diff([float(estimate(X)) for X in draws]) < 0).all()
+
+
+@pytest.mark.parametrize("fraction", [0.02, 0.08])
+def test_a_far_cluster_does_not_decide(fraction):
+    rng = np.random.default_rng(0)
+    X = samples.embedding(rng)
+    far = 50 + rng.normal(size=(round(fraction * len(X)), 2)) @ rng.normal(0, 0.1, (2, X.shape[1]))
+    assert float(estimate(np.r_[X, far])) == pytest.approx(float(estimate(X)), rel=0.06)
+
+
+@pytest.mark.parametrize(("dimension", "thin"), [(12, 1), (25, 2)])
+def test_a_small_thin_part_does_not_decide(dimension, thin):
+    rng = np.random.default_rng(0)
+    part = np.pad(rng.random((150, thin)), [(0, 0), (0, dimension - thin)])
+    result = estimate(np.r_[rng.normal(size=(2200, dimension)), 4 + part])
+    assert_right(result, dimension)
+    note_with(result, "Parts of the data differ")
+
+
+@pytest.mark.parametrize("size", [21, 25, 40])
+def test_small_tight_clusters_do_not_decide(size):
+    rng = np.random.default_rng(0)
+    centers = np.repeat(rng.normal(size=(2400 // size, 8)), size, axis=0)
+    result = estimate(centers + 0.02 * rng.normal(size=centers.shape))
+    assert_right(result, 8)
+    assert result.kind == "manifold"
+
+
+@pytest.mark.parametrize("period", [None, 3])
+def test_columns_with_several_modes(period):
+    rng = np.random.default_rng(0)
+    X = rng.integers(3, size=(3000, 9)) + rng.normal(0, 0.12, (3000, 9))
+    assert_right(estimate(X, period=period), 9)
+
+
+@pytest.mark.parametrize("n_bits", [32, 100])
+def test_bits_under_hamming(n_bits):
+    X = np.random.default_rng(0).integers(2, size=(2000, n_bits))
+    assert_right(estimate(X, metric="hamming"), n_bits)
