@@ -16,8 +16,10 @@ QUIET_LEVEL, LOUD_LEVEL = 1.2, 4.0
 LOUDEST_FOR_LISTS = 0.5
 #: A fractal that is closer than this to a whole number has that dimension.
 LEAST_FRACTION = 0.03
-#: No gap can be seen after more dimensions than this, in bent data and in flat data.
+#: No patch can show more dimensions than this, in bent data and in flat data.
 MOST_BENT, MOST_FLAT = 30, 200
+#: The logarithm of the ratio of two variances that stands out in the whole data's spectrum.
+VISIBLE_GAP = 0.15
 
 
 class Case(NamedTuple):
@@ -74,8 +76,11 @@ def _is_endless(example: Example) -> bool:
     dimension, kind = example.dimension, example.recipe[0]
     if kind in ("flat", "discrete"):
         return dimension > MOST_FLAT and "stretched" in example.recipe
-    evened, _ = example.full.shapes.evened
-    return dimension > max(MOST_BENT, 2 * evened.radii.corrected)
+    radii, shapes = example.full.radii, example.full.shapes
+    if dimension <= max(MOST_BENT, 2 * radii.corrected, 2 * shapes.evened[0].radii.corrected):
+        return False
+    logs = shapes.patches.spectra[-1].log_fractions
+    return -np.diff(logs.take([dimension - 1, dimension], mode="clip"))[0] < VISIBLE_GAP
 
 
 def _truth(example: Example, measurements: Measurements) -> tuple[float, np.ndarray, float]:
