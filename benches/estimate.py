@@ -235,7 +235,21 @@ def speed(replicates: int) -> None:
 
 
 PARTS = {
-    part.__name__: part for part in (set_aside, rivals, thesis, families, less, large, fractals, real, networks, steadiness, peer, speed)
+    part.__name__: part
+    for part in (
+        set_aside,
+        rivals,
+        thesis,
+        families,
+        less,
+        large,
+        fractals,
+        real,
+        networks,
+        steadiness,
+        peer,
+        speed,
+    )
 }
 
 

@@ -1,4 +1,4 @@
-"""The dimension of a few manifolds beside their true values, of noisy counts, and of a real data set."""
+"""The dimension of some manifolds beside their true values, of noisy counts, and of real data."""
 
 import intdim
 import numpy as np

@@ -64,7 +64,9 @@ def _inputs(example: Example) -> list[Measurements]:
         return []
     # Further causes are signal unless noise covers them. Clusters that it covers show no dimension.
     level = example.noise_level
-    if ("nuisance" in recipe and level < QUIET_LEVEL) or ("clusters" in recipe and level > LOUD_LEVEL):
+    if ("nuisance" in recipe and level < QUIET_LEVEL) or (
+        "clusters" in recipe and level > LOUD_LEVEL
+    ):
         return []
     if level > LOUDEST_FOR_LISTS or "units" in recipe:
         return [example.full]

@@ -22,7 +22,7 @@ def note_with(result, words):
 
 
 def rod(rng, sigma=1.0, n_columns=30):
-    """A segment under noise of `sigma` in each column, which is far wider than its rows' spacing."""
+    """A segment under noise of `sigma` in each column, far wider than its rows' spacing."""
     direction = ortho_group.rvs(n_columns, random_state=rng)[0]
     return rng.uniform(-15, 15, (1800, 1)) * direction + rng.normal(0, sigma, (1800, n_columns))
 

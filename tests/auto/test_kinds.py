@@ -76,3 +76,23 @@ def test_columns_with_several_modes(period):
 def test_bits_under_hamming(n_bits):
     X = np.random.default_rng(0).integers(2, size=(2000, n_bits))
     assert_right(estimate(X, metric="hamming"), n_bits)
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_a_crumpled_manifold_is_not_taken_for_an_effective_dimension(dimension):
+    rng = np.random.default_rng(0)
+    rates = np.geomspace(1, 150 if dimension == 2 else 40, 600)
+    phases = rng.random((3000, dimension)) @ rng.normal(size=(dimension, 600)) * rates
+    result = estimate(np.cos(phases + rng.uniform(0, 2 * np.pi, 600)) * rates**-0.25)
+    assert result.small_scale_dimension > 1.5 * dimension
+    assert_right(result, dimension)
+
+
+@pytest.mark.parametrize("n_variants", [1, 4])
+def test_variants_of_rows_are_not_taken_for_a_crumpled_manifold(n_variants):
+    rng = np.random.default_rng(0)
+    X = samples.embedding(rng)
+    changes = rng.random((400, 1)) ** (1 / 3) * samples.embedding(rng, 400)
+    result = estimate(np.r_[X, np.repeat(X[: 400 // n_variants], n_variants, axis=0) + changes])
+    assert result.kind == "effective"
+    assert result.dimension > 10

@@ -81,7 +81,9 @@ def test_curvature_is_no_unbent_component():
 def test_components_are_those_of_an_svd_in_units_of_the_steps(width):
     rng = np.random.default_rng(0)
     units = rng.lognormal(size=width)
-    X = (rng.normal(size=(900, 4)) @ rng.normal(size=(4, width)) + rng.normal(size=(900, width))) * units
+    X = (
+        rng.normal(size=(900, 4)) @ rng.normal(size=(4, width)) + rng.normal(size=(900, width))
+    ) * units
     steps = rng.normal(0, np.sqrt(2), (600, width)) * units
     components, scores = Components.of(X.astype(np.float32), steps.astype(np.float32))
     level = (X - X.mean(axis=0)) / np.sqrt(np.mean(steps**2, axis=0) / 2)

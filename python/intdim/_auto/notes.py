@@ -24,6 +24,8 @@ _FEWEST_LEVEL_COLUMNS = 3
 _PARTS_FACTOR = 1.8
 #: A part of only so many of the rows is worth a note if it differs by this factor.
 _SMALL_PART, _SMALL_PART_FACTOR = 0.02, 3.0
+#: Under so many dimensions, steps of the curve within this factor can show a slight excess.
+_MOST_LAYERED, _LEVEL_FACTOR = 4, 1.12
 #: In a time series, this fraction of the rows has the row before or after it as a close neighbour.
 _SUCCESSIVE_FRACTION = 0.5
 
@@ -41,7 +43,7 @@ def annotated(
     checks: list[Callable[[Analysis], Note | None]] = [_lists_alone, _ties, _time_series]
     if standardize == "auto":
         checks += [_scaled_columns, _noise_or_units]
-    checks += [_evened_directions, _noise, _crumpled, _parts, _few_rows, _novelty]
+    checks += [_evened_directions, _noise, _thin_layers, _crumpled, _parts, _few_rows, _novelty]
     notes = [Note(text, _around(analysis)) for text in analysis.context.take_warnings()]
     notes += [note for check in checks if (note := check(analysis))]
     held = [*analysis.belief.interval, *(dimension for note in notes for dimension in note.also)]
@@ -157,6 +159,28 @@ def _noise(analysis: Analysis) -> Note | None:
     return Note(
         f"Noise hides the small scales, where the data reads as {rounded(reading)} dimensions: "
         f"{size}. Denoise it before any method that relies on nearest neighbours."
+    )
+
+
+def _thin_layers(analysis: Analysis) -> Note | None:
+    """The thinnest layers leave each patch flat, so the networks take them for a manifold."""
+    measurements, radii, belief = (
+        analysis.measurements,
+        analysis.measurements.radii,
+        analysis.belief,
+    )
+    is_low_manifold = belief.kind == "manifold" and belief.interval[1] < _MOST_LAYERED
+    if radii is None or measurements.is_evenly_spaced or not is_low_manifold:
+        return None
+    slopes, high = radii.curve.dimension, belief.interval[1]
+    by_chance = len(analysis.neighborhoods.used) ** -0.5
+    is_level = slopes.max() < (_LEVEL_FACTOR + by_chance) * slopes.min()
+    if not is_level or slopes.min() < high or radii.pooled < (1 + by_chance) * high:
+        return None
+    return Note(
+        f"The small scales all read a little higher, about {radii.pooled:.2f}: the data may be "
+        "thinly layered, as strange attractors are. If so, take that fraction.",
+        (slopes.max(),),
     )
 
 

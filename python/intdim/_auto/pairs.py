@@ -25,7 +25,11 @@ def dimension_of_chance_pairs(neighborhoods: Neighborhoods, context: Context) ->
     """What the closest pairs read. It is None unless they are as chance would place them."""
     n_rows = len(neighborhoods.used) + neighborhoods.n_near_duplicates
     count = n_rows // _ROWS_PER_PAIR
-    if count < _FEWEST_PAIRS or not neighborhoods.has_points or neighborhoods.query_rows is not None:
+    if (
+        count < _FEWEST_PAIRS
+        or not neighborhoods.has_points
+        or neighborhoods.query_rows is not None
+    ):
         return None
     pairs, distances = _pairs(neighborhoods, context)
     closest = np.argpartition(distances, count)[: count + 1]
@@ -49,7 +53,7 @@ def dimension_of_chance_pairs(neighborhoods: Neighborhoods, context: Context) ->
 
 
 def _pairs(neighborhoods: Neighborhoods, context: Context) -> tuple[Indices, Floats]:
-    """The rows of each pair, and their distances. Chance pairs may have passed for near-duplicates."""
+    """The pairs of rows, and their distances. Some may have passed for near-duplicates."""
     own, listed = neighborhoods.rows[:, None], neighborhoods.graph.rows[neighborhoods.indices]
     first, column = np.nonzero(own < listed)
     merged = neighborhoods.near_duplicates

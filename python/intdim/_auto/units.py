@@ -27,6 +27,8 @@ _LONE_RATIO = 300
 _FEWEST_COMPONENTS = 20
 #: In an active column, the middle 80% of the values span over this fraction of the range.
 _ACTIVE_RANGE = 0.02
+#: Outliers that raise a column's standard deviation by this factor do not count towards it.
+_INFLATED = 3.0
 #: More columns of one size are no coincidence of units.
 _TABLE_WIDTH = 64
 #: Small columns lie this factor under the rest, and neighbours share hardly any of their variance.
@@ -62,7 +64,8 @@ def in_even_units(
 
     # The doubts so far were about distances that no longer count.
     context.take_warnings()
-    metric = replace(neighborhoods.metric, scales=_deviations(inliers))
+    scales, bulk = _deviations(inliers.unfiltered()), _deviations(inliers)
+    metric = replace(neighborhoods.metric, scales=np.where(scales < _INFLATED * bulk, scales, bulk))
     search, data = neighborhoods.reread(metric, context)
     k = neighborhoods.n_neighbors
     return find_neighborhoods(search, data, k, k, clean, context)
