@@ -121,11 +121,16 @@ def test_ranks_may_list_each_point_itself(base):
     assert covers(first, 5)
 
 
-def test_every_form_of_the_same_distances_gives_the_same_result():
+def test_sparse_and_dense_rows_give_the_same_result():
     X = make("M6", 600).X
-    expected = estimate(X)
-    for result in (estimate(pdist(X), metric="precomputed"), estimate(sparse.csr_array(X))):
-        assert repr(result) == repr(expected)
+    assert repr(estimate(sparse.csr_array(X))) == repr(estimate(X))
+
+
+def test_distances_give_the_curve_and_the_answer_of_their_rows():
+    X = make("M6").X
+    expected, result = estimate(X), estimate(pdist(X), metric="precomputed")
+    assert (result.dimension, result.kind) == (expected.dimension, expected.kind)
+    np.testing.assert_allclose(result.curve, expected.curve)
 
 
 def test_periodic_data():

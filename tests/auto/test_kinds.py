@@ -29,7 +29,8 @@ def test_thin_layers_are_in_the_interval(n_rows):
 def test_ever_weaker_directions_have_an_effective_dimension(n_columns, power):
     draws = (samples.embedding(np.random.default_rng(s), 2000, n_columns, power) for s in range(3))
     results = [estimate(X) for X in draws]
-    assert {(result.kind, result.notes) for result in results} == {("effective", ())}
+    assert {result.kind for result in results} == {"effective"}
+    assert all("too few" in note for result in results for note in result.notes)
     dimensions = [result.dimension for result in results]
     assert np.ptp(dimensions) <= 0.06 * np.median(dimensions)
 

@@ -115,7 +115,7 @@ def _noise_or_units(analysis: Analysis) -> Note | None:
         return None
     n_small = count_level_columns(analysis.neighborhoods, shapes.components.columns)
     are_counted = belief.dimension > analysis.measurements.max_dimension - n_small
-    if n_small < (_FEWEST_LEVEL_COLUMNS if are_counted else 1):
+    if n_small < (_FEWEST_LEVEL_COLUMNS if are_counted else 1) or are_counted == belief.has_noise:
         return None
     subject = f"{n_small} small columns vary" if n_small > 1 else "One small column varies"
     without = max(1, belief.dimension - n_small * are_counted)
@@ -226,18 +226,20 @@ def _parts(analysis: Analysis) -> Note | None:
 
 
 def _few_rows(analysis: Analysis) -> Note | None:
-    n_points = analysis.measurements.n_points
-    if n_points >= _ROWS_PER_DIMENSION * analysis.belief.dimension:
+    n_points, dimension = analysis.measurements.n_points, analysis.belief.dimension
+    if n_points >= _ROWS_PER_DIMENSION * dimension:
         return None
     return Note(
         f"{n_points} rows are too few to be sure of so high a dimension. Use more if you can, and "
         "compare data sets only at equal size.",
-        _around(analysis),
+        # The fewer the rows, the more dimensions can hide.
+        (*_around(analysis), dimension * (1 + 2 * dimension / n_points)),
     )
 
 
 def _novelty(analysis: Analysis) -> Note | None:
-    if (novelty := analysis.belief.novelty) <= 1:
+    # Grids are far from all prototypes, but only because they are rare in the training.
+    if (novelty := analysis.belief.novelty) <= 1 or analysis.measurements.is_evenly_spaced:
         return None
     return Note(
         "The data is unlike any that this method was trained on, so the interval was widened. "
