@@ -79,7 +79,7 @@ def _is_endless(example: Example) -> bool:
     if kind in ("flat", "discrete"):
         return dimension > MOST_FLAT and "stretched" in example.recipe
     radii, shapes = example.full.radii, example.full.shapes
-    if dimension <= max(MOST_BENT, 2 * radii.corrected, 2 * shapes.evened[0].radii.corrected):
+    if dimension <= max(MOST_BENT, 3 * radii.corrected, 3 * shapes.evened[0].radii.corrected):
         return False
     logs = shapes.patches.spectra[-1].log_fractions
     return -np.diff(logs.take([dimension - 1, dimension], mode="clip"))[0] < VISIBLE_GAP

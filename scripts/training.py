@@ -37,6 +37,7 @@ class Inputs:
 
     @classmethod
     def of(cls, names: list[str], values: np.ndarray) -> "Inputs":
+        values = values.astype(np.float32)
         mean, scale = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float) + 0.01
         statistics = np.array([values.min(axis=0), values.max(axis=0), mean, scale], np.float32)
         return cls(names, statistics)
@@ -55,7 +56,7 @@ class Inputs:
 
     def standardized(self, values: np.ndarray) -> torch.Tensor:
         low, high, mean, scale = self.statistics
-        return torch.from_numpy((np.clip(values, low, high) - mean) / scale).half()
+        return torch.from_numpy((np.clip(values.astype(np.float32), low, high) - mean) / scale).half()
 
     def thinned(self, values: torch.Tensor, is_unevened: torch.Tensor) -> torch.Tensor:
         """With some features of each case at their mean."""

@@ -29,6 +29,8 @@ MIXTURE = {
     "homogeneous": Share(2500, 300, 5000),
     "flat": Share(5000),
     "product": Share(3000, 0, 8000),
+    "factors": Share(1500, 700, 5000),
+    "wound": Share(1200, 150, 5000),
     "wells": Share(700, 150, 8000),
     "deep": Share(2200, 300, 5000),
     "crumpled": Share(1200, 500, 5000),

@@ -193,6 +193,33 @@ def product(rng: Generator, n: int) -> Draft:
     return draft
 
 
+def factors(rng: Generator, n: int) -> Draft:
+    """Two or three plain manifolds side by side, round or flat, and of unequal size."""
+    parts, total, size = [], 0, 1.0
+    for _ in range(pick(rng, {2: 3, 3: 1})):
+        d = int(log_uniform(rng, 1.5, 12))
+        shapes = {latents.closed: 5, latents.independent: 2, latents.tensors: 4 * (d < 7)}
+        part = rng.permutation(pick(rng, shapes)(rng, n, d))
+        parts.append(size * standardized(part) * np.sqrt(d / part.shape[1]))
+        total, size = total + d, size / log_uniform(rng, 1, 7)
+    count = min(len(part) for part in parts)
+    return Draft(np.hstack([part[:count] for part in parts]), total, [])
+
+
+def wound(rng: Generator, n: int) -> Draft:
+    """A manifold that spreads evenly over about twice its dimension, above a floor of noise."""
+    d = int(log_uniform(rng, 2, 16))
+    Z = standardized(latents.independent(rng, n, d))
+    X = maps.twists(rng, Z, log_uniform(rng, 1, 2.5))
+    if rng.random() < 0.4:
+        X = maps.products(rng, Z, log_uniform(rng, 1, 2))
+    X = X @ orthonormal(rng, int(X.shape[1] * log_uniform(rng, 1.3, 4)) + 2, X.shape[1]).T
+    draft = Draft(X, d, [])
+    if rng.random() < 0.8:
+        draft.add(noise.slight(rng, draft.X))
+    return draft
+
+
 def regimes(rng: Generator, n: int) -> Draft:
     """A few separate pieces, each with a shape and with directions of noise of its own."""
     d, count = int(log_uniform(rng, 1, 8)), rng.integers(2, 9)

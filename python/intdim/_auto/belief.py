@@ -16,6 +16,8 @@ Kind: TypeAlias = Literal["manifold", "noisy", "fractal", "effective"]
 
 #: The interval holds 94% of the probability, since real data is less like the training than that.
 _TAIL = 0.03
+#: The logarithms of two ratios: within which candidates agree, and beyond which all misses are alike.
+_NEAR, _FAR = 0.2, 0.7
 #: An effective dimension depends on the scale and the reference by about this fraction.
 _EFFECTIVE_SPREAD = 0.12
 #: Between these probabilities of a noise floor, an effective dimension passes from the data's own
@@ -66,10 +68,13 @@ class Belief:
             outcomes["effective"] = _lognormal(effective, _EFFECTIVE_SPREAD, clear + drowned)
         values, weights = map(np.concatenate, zip(*outcomes.values(), strict=True))
 
-        kind = max(outcomes, key=lambda kind: outcomes[kind][1].sum())
+        # A whole number competes with the probability near it. Spread wide, it is no clear answer.
+        misses = np.abs(np.log(candidates[:, None] / candidates))
+        best = (np.minimum(misses, _FAR) * wholes.sum(axis=1)).sum(axis=1).argmin()
+        support = {kind: each.sum() for kind, (_, each) in outcomes.items()}
+        support["manifold"] = wholes[misses[best] < _NEAR].sum()
+        kind = max(support, key=support.__getitem__)
         if kind == "manifold":
-            errors = np.minimum(np.abs(candidates[:, None] / values - 1), 1)
-            best = (errors * weights).sum(axis=1).argmin()
             dimension, has_noise = float(candidates[best]), bool(wholes[best].argmax())
             kind = "noisy" if has_noise else kind
         else:
