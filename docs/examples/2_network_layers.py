@@ -39,7 +39,7 @@ ax.legend()
 plt.show()
 
 # %%
-# The intervals are wide because the scale curves have no plateau. Each layer has its own unit of
+# The intervals are wide because the dimension depends on the scale. Each layer has its own unit of
 # length, so compare the curves point by point: at each rank, deeper layers have fewer dimensions.
 
 _, ax = plt.subplots(layout="constrained")

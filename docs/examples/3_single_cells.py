@@ -34,21 +34,23 @@ logs = np.log1p(10_000 * counts / counts.sum(axis=1, keepdims=True))
 components = PCA(10, random_state=0).fit_transform(logs)
 
 for name, X in {"counts": counts, "logarithms": logs, "10 components": components}.items():
-    print(f"TwoNN on the {name}: {intdim.TwoNN().fit(X).dimension_:.1f}")
+    first, second = (intdim.estimate(cells).dimension for cells in np.split(X, 2))
+    two_nn = intdim.TwoNN().fit(X).dimension_
+    print(f"{name}: estimate reads {first:g} and {second:g}, and TwoNN {two_nn:.1f} for both")
 
 # %%
-# All three measure noise, since a cell's nearest neighbours differ by little else. The scale curve
-# of each type levels off at its number of programmes, until the type's own extent lowers it.
+# TwoNN measures noise, since a cell's nearest neighbours differ by little else. The scale curve of
+# each type levels off at its number of programmes, until the type's own extent lowers it.
 
+types = dict(zip(["one programme", "three"], np.split(components, 2), strict=True))
 _, ax = plt.subplots(layout="constrained")
-for name, cells in {"one programme": components[:n_cells], "three": components[n_cells:]}.items():
+for name, cells in types.items():
     intdim.plot.scale_curve(intdim.scale_curve(cells, n_neighbors=512), ax=ax, label=name)
 plt.show()
 
 # %%
-# Values for single cells need neighbourhoods that are wider than the noise. Fewer cells give that:
-# here, every fifth. The value of a local PCA is then the number of programmes.
+# Under noise, each cell's value counts the components that rise above it in a large patch.
 
-some = components[::5]
-intdim.plot.local_dimension(some, intdim.LocalPCA(100, threshold=0.1).fit(some).dimension_pw_)
+values = np.concatenate([intdim.local_dimension(cells) for cells in types.values()])
+intdim.plot.local_dimension(components, values)
 plt.show()

@@ -16,8 +16,8 @@ Kind: TypeAlias = Literal["manifold", "noisy", "fractal", "effective"]
 
 #: The interval holds 94% of the probability, since real data is less like the training than that.
 _TAIL = 0.03
-#: The logarithms of two ratios: within which candidates agree, and beyond which all misses are alike.
-_NEAR, _FAR = 0.2, 0.7
+#: The logarithms of the ratios within which candidates agree, and beyond which misses are alike.
+_NEAR, _FAR = 0.2, 1.1
 #: An effective dimension depends on the scale and the reference by about this fraction.
 _EFFECTIVE_SPREAD = 0.12
 #: Between these probabilities of a noise floor, an effective dimension passes from the data's own
