@@ -56,7 +56,9 @@ class Inputs:
 
     def standardized(self, values: np.ndarray) -> torch.Tensor:
         low, high, mean, scale = self.statistics
-        return torch.from_numpy((np.clip(values.astype(np.float32), low, high) - mean) / scale).half()
+        return torch.from_numpy(
+            (np.clip(values.astype(np.float32), low, high) - mean) / scale
+        ).half()
 
     def thinned(self, values: torch.Tensor, is_unevened: torch.Tensor) -> torch.Tensor:
         """With some features of each case at their mean."""

@@ -111,14 +111,17 @@ def _scaled_columns(analysis: Analysis) -> Note | None:
 
 def _noise_or_units(analysis: Analysis) -> Note | None:
     shapes, belief = analysis.measurements.shapes, analysis.belief
-    if shapes is None or belief.kind == "effective":
+    if shapes is None or shapes.evened is None or belief.kind == "effective":
         return None
     n_small = count_level_columns(analysis.neighborhoods, shapes.components.columns)
-    are_counted = belief.dimension > analysis.measurements.max_dimension - n_small
+    n_large, split = analysis.measurements.max_dimension - n_small, shapes.evened[1]
+    are_counted = belief.dimension > n_large
     if n_small < (_FEWEST_LEVEL_COLUMNS if are_counted else 1) or are_counted == belief.has_noise:
         return None
     subject = f"{n_small} small columns vary" if n_small > 1 else "One small column varies"
     without = max(1, belief.dimension - n_small * are_counted)
+    if are_counted and split.n_strong == n_large:
+        without = min(round(split.strong.corrected), n_large)
     with_them = belief.dimension + n_small * (not are_counted)
     return Note(
         f"{subject} independently of the rest. As noise, that leaves {rounded(without)}; as "
