@@ -42,11 +42,13 @@ class Features:
 
     def unevened(self) -> "Features":
         """As they would be with ``standardize=False``."""
-        summary, per_candidate = (
-            {name: each for name, each in part.items() if not name.startswith(OPTIONAL)}
-            for part in (self.summary, self.per_candidate)
+        return replace(
+            self, summary=_required(self.summary), per_candidate=_required(self.per_candidate)
         )
-        return replace(self, summary=summary, per_candidate=per_candidate)
+
+
+def _required(features: dict[str, Any]) -> dict[str, Any]:
+    return {name: each for name, each in features.items() if not name.startswith(OPTIONAL)}
 
 
 def _candidates(measurements: Measurements) -> Indices:

@@ -59,5 +59,5 @@ def _pairs(neighborhoods: Neighborhoods, context: Context) -> tuple[Indices, Flo
     merged = neighborhoods.near_duplicates
     kept = neighborhoods.representative[merged]
     pairs = np.r_[np.c_[own[first, 0], listed[first, column]], np.c_[kept, merged]]
-    widths = neighborhoods.points.distances(kept, merged, context) if len(merged) else []
+    widths = neighborhoods.points.distances(kept, merged, context) if len(merged) else np.empty(0)
     return pairs, np.r_[neighborhoods.distances[first, column], widths]
