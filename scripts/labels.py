@@ -14,6 +14,7 @@ NOISY_LEVELS, DROWNED_LEVELS = (0.12, 0.24), (0.5, 0.9)
 QUIET_LEVEL, LOUD_LEVEL = 1.2, 4.0
 #: Lists of neighbours cannot see through more noise than this.
 LOUDEST_FOR_LISTS = 0.5
+MISREAD_FOR_RANKS = 1.15
 #: A fractal that is closer than this to a whole number has that dimension.
 LEAST_FRACTION = 0.03
 #: No patch can show more dimensions than this, in bent data and in flat data.
@@ -70,6 +71,10 @@ def _inputs(example: Example) -> list[Measurements]:
         return []
     if level > LOUDEST_FOR_LISTS or "units" in recipe:
         return [example.full]
+    # Ranks cannot show why neighbourhoods misread, so such sets would only bias all answers.
+    reading = example.full.radii.corrected
+    if abs(np.log(reading / (example.dimension or reading))) > np.log(MISREAD_FOR_RANKS):
+        return [example.full, example.lists]
     return [example.full, example.lists, replace(example.lists, radii=None)]
 
 

@@ -23,6 +23,8 @@ _EFFECTIVE_SPREAD = 0.12
 #: Between these probabilities of a noise floor, an effective dimension passes from the data's own
 #: reading to that without the floor. A sudden switch would make similar layers read unlike.
 _FLOOR_PROBABILITIES = (0.3, 0.7)
+#: Likewise between these ratios of the two readings. Muting weak directions alone gives less.
+_FLOOR_RATIOS = (4.0, 8.0)
 #: Measured data has ever weaker directions so many times as often as the simulated data.
 _EFFECTIVE_ODDS = 3.0
 #: The closest pairs of a crumpled manifold read up to this factor too high.
@@ -56,7 +58,7 @@ class Belief:
             raise ValueError("Auto cannot measure this data: some of its distances are degenerate")
         wholes = probabilities[:-3].reshape(-1, 2)
         fractal, clear, drowned = probabilities[-3:]
-        floor = float(np.interp(drowned / (clear + drowned + 1e-300), _FLOOR_PROBABILITIES, [0, 1]))
+        floor = _weight_of_floor(measurements, drowned / (clear + drowned + 1e-300))
 
         outcomes: dict[Kind, tuple[Floats, Floats]] = {"manifold": (candidates, wholes.sum(axis=1))}
         if measurements.radii is not None:
@@ -99,6 +101,15 @@ class Belief:
 
 def _lognormal(median: float, spread: float, probability: float) -> tuple[Floats, Floats]:
     return median * np.exp(spread * _NORMAL), np.full(len(_NORMAL), probability / len(_NORMAL))
+
+
+def _weight_of_floor(measurements: Measurements, probability: float) -> float:
+    radii, shapes = measurements.radii, measurements.shapes
+    if radii is None or shapes is None:
+        return 0.0
+    ratio = radii.corrected / shapes.denoised.radii.corrected
+    by_ratio = np.interp(ratio, _FLOOR_RATIOS, [0, 1])
+    return float(by_ratio * np.interp(probability, _FLOOR_PROBABILITIES, [0, 1]))
 
 
 def _effective(measurements: Measurements, floor: float) -> float:

@@ -16,6 +16,7 @@ import numpy as np
 OPTIONAL = "evened."
 #: The units of `Scores.fraction`.
 SHIFT_UNIT, ERROR_UNIT = 0.1, 0.05
+_LARGEST_OUTPUT = 4.0
 
 
 class Scores(NamedTuple):
@@ -70,7 +71,9 @@ def scores(name: str, summary: Mapping[str, Any], table: Mapping[str, Any]) -> S
 
 def fraction(scores: Scores) -> tuple[float, float]:
     """The mean of `Scores.fraction`, and a standard error that includes their disagreement."""
-    shifts, errors = SHIFT_UNIT * scores.fraction[:, 0], ERROR_UNIT * np.exp(scores.fraction[:, 1])
+    # On data that is far from any fractal, these outputs were never trained.
+    shifts, log_errors = np.clip(scores.fraction, -_LARGEST_OUTPUT, _LARGEST_OUTPUT).T
+    shifts, errors = SHIFT_UNIT * shifts, ERROR_UNIT * np.exp(log_errors)
     # The error is the scale of Laplace's distribution, whose variance is twice its square.
     return float(shifts.mean()), float(np.sqrt(2 * np.mean(errors**2) + shifts.var()))
 
