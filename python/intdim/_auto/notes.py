@@ -20,6 +20,8 @@ _NOVEL_DOUBT, _MOST_NOVELTY = 1.5, 3.0
 _ROWS_PER_DIMENSION = 15
 #: So many small columns of one size may be noise, even if the networks count them.
 _FEWEST_LEVEL_COLUMNS = 3
+#: Directions are of unequal size if their variances are this factor apart.
+_UNEQUAL_VARIANCES = 4.0
 #: Parts differ when their dimensions are this factor apart, and by more than sampling explains.
 _PARTS_FACTOR = 1.8
 #: A part of only so many of the rows is worth a note if it differs by this factor.
@@ -137,6 +139,9 @@ def _evened_directions(analysis: Analysis) -> Note | None:
     if shapes is None or radii is None or shapes.evened is None or belief.kind == "effective":
         return None
     view, split = shapes.evened
+    counted = shapes.patches.spectra[-1].log_fractions[: round(belief.dimension)]
+    if len(counted) < 2 or np.ptp(counted) < np.log(_UNEQUAL_VARIANCES):
+        return None
     is_evened_higher = view.radii.corrected > AGREEMENT * radii.corrected < belief.dimension
     if not is_evened_higher:
         if belief.dimension < AGREEMENT * split.strong.corrected:
