@@ -33,7 +33,6 @@ EXPECTED_FAILURES = {
         AssertionError,
         "the published formula reads any 3-dimensional set as 2, with or without ties",
     ),
-    "test_lists_alone[connectivity-ranks-30]": (AssertionError, "a known miss: 3, in 2.4 to 4"),
     "test_the_answer_is_the_peer_s[scikit-dimension-MiND_ML-fractional-M7]": (
         AssertionError,
         "the peer's optimiser stops at its start, 2, though its own likelihood peaks at 1.88",

@@ -15,8 +15,8 @@ _ROWS_PER_PAIR, _FEWEST_PAIRS = 8, 100
 # 300 of the simulated sets with such variants pass.
 #: Kolmogorov's distance from a power law: so much, and so much more over the root of the count.
 _MISFIT, _MISFIT_OF_SAMPLING = 0.02, 0.6
-#: The rows that are in two close pairs are within this factor of as many as chance gives.
-_TRIPLES_FACTOR = 1.5
+#: The rows that are in two close pairs, over as many as chance gives. Merged rows hide some.
+_TRIPLES = (0.5, 1.5)
 #: The pairs of a dense part lie in rows whose mean rank by radius is under this fraction.
 _DENSE_PART = 0.4
 
@@ -46,7 +46,7 @@ def dimension_of_chance_pairs(neighborhoods: Neighborhoods, context: Context) ->
     ranks = radii.argsort().argsort()[neighborhoods.graph.point_of_row[rows]] / len(radii)
     is_by_chance = (
         misfit < _MISFIT + _MISFIT_OF_SAMPLING / np.sqrt(count)
-        and 1 / _TRIPLES_FACTOR < triples < _TRIPLES_FACTOR
+        and _TRIPLES[0] < triples < _TRIPLES[1]
         and ranks.mean() > _DENSE_PART
     )
     return float(dimension) if is_by_chance else None
