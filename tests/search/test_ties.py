@@ -23,7 +23,9 @@ def test_the_scale_curve_warns():
 def test_results_with_notes_show_the_warning_there():
     assert "tied distances" in intdim.compare(COARSE, "TwoNN", **SEARCH)["TwoNN"].note
     ratings = np.random.default_rng(0).integers(0, 3, (2500, 20))
-    assert "equally far" in intdim.estimate(ratings, metric="manhattan").notes[0]
+    assert "equally far" in intdim.estimate(ratings[:150], metric="manhattan").notes[0]
+    # With enough rows the answer is sure, so the ties do no harm.
+    assert intdim.estimate(ratings, metric="manhattan").interval == (20, 20)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])

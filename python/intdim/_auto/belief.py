@@ -26,7 +26,7 @@ _FLOOR_PROBABILITIES = (0.3, 0.7)
 #: Likewise between these ratios of the two readings. Muting weak directions alone gives less.
 _FLOOR_RATIOS = (4.0, 8.0)
 #: Measured data has ever weaker directions so many times as often as the simulated data.
-_EFFECTIVE_ODDS = 5.0
+_EFFECTIVE_ODDS = 3.0
 #: The closest pairs of a crumpled manifold read up to this factor too high.
 _PAIRS_BIAS = 2.0
 #: Equally likely values of a standard normal variable.
