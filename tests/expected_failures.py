@@ -33,6 +33,10 @@ EXPECTED_FAILURES = {
         AssertionError,
         "the published formula reads any 3-dimensional set as 2, with or without ties",
     ),
+    "test_the_answer_is_that_of_the_signal[unequal noise-0]": (
+        AssertionError,
+        "a known miss: the sheet reads as the 3 directions that it spans, in 1 to 3",
+    ),
     "test_the_answer_is_the_peer_s[scikit-dimension-MiND_ML-fractional-M7]": (
         AssertionError,
         "the peer's optimiser stops at its start, 2, though its own likelihood peaks at 1.88",

@@ -75,6 +75,9 @@ class Belief:
         best = (np.minimum(misses, _FAR) * wholes.sum(axis=1)).sum(axis=1).argmin()
         support = {kind: each.sum() for kind, (_, each) in outcomes.items()}
         support["manifold"] = wholes[misses[best] < _NEAR].sum()
+        if measurements.radii is not None and not wholes[best].argmax():
+            # Without noise, only extreme curvature explains an answer far under the reading.
+            support["manifold"] *= min(1, candidates[best] / measurements.radii.corrected)
         kind = max(support, key=support.__getitem__)
         if kind == "manifold":
             dimension, has_noise = float(candidates[best]), bool(wholes[best].argmax())
