@@ -11,8 +11,8 @@ from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices
 
 _ROWS_PER_PAIR, _FEWEST_PAIRS = 8, 100
-# Variants of a row, such as paraphrases, are close pairs too. The next three limits let about 1 in
-# 300 of the simulated sets with such variants pass.
+# Variants of a row, such as paraphrases, are close pairs too. The next three limits are meant to
+# tell them from chance pairs, but cannot always.
 #: Kolmogorov's distance from a power law: so much, and so much more over the root of the count.
 _MISFIT, _MISFIT_OF_SAMPLING = 0.02, 0.6
 #: The rows that are in two close pairs, over as many as chance gives. Merged rows hide some.

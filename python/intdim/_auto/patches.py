@@ -38,9 +38,7 @@ class Spectrum:
         # Negative components show how large an error the positive ones may have.
         floors = np.maximum(-fractions[:, -1:], SMALLEST_FRACTION)
         logs = np.log(np.maximum(fractions[:, :-1], floors))
-        gaps = -np.diff(logs, axis=1, append=logs[:, -1:])
-        votes = np.bincount(gaps.argmax(axis=1), minlength=gaps.shape[1]) / len(gaps)
-        log_total = 2 * np.log(spreads).mean()
+        votes, log_total = gap_votes(logs), 2 * np.log(spreads).mean()
         return cls(logs.mean(axis=0), log_total, votes, logs[:, 0].std(), np.log(floors).mean())
 
 
@@ -78,6 +76,12 @@ class Patches:
         ]
         curve = Curve.of(steps, np.hstack([radii for _, radii in found[len(scales) :]]))
         return cls([Spectrum.of(*shape) for shape in shapes], offsets, curve)
+
+
+def gap_votes(logs: Floats) -> Floats:
+    """From a spectrum in each row: the fraction whose widest gap follows each component."""
+    gaps = -np.diff(logs, axis=1, append=logs[:, -1:])
+    return np.bincount(gaps.argmax(axis=1), minlength=gaps.shape[1]) / len(gaps)
 
 
 def spread_ranks(size: int, last: int, reach: int) -> Indices:

@@ -11,7 +11,7 @@ import numpy as np
 from intdim import _core
 from intdim._auto.components import Components
 from intdim._auto.coordinates import coordinates_of
-from intdim._auto.patches import SMALLEST_FRACTION, Spectrum, doublings, spread_ranks
+from intdim._auto.patches import SMALLEST_FRACTION, Spectrum, doublings, gap_votes, spread_ranks
 from intdim._auto.radii import Curve, Radii
 from intdim._context import Context
 from intdim._data.metric import EUCLIDEAN
@@ -127,10 +127,8 @@ class Unbent:
     @classmethod
     def of(cls, components: Floats) -> "Unbent":
         logs = np.log(np.maximum(components / components[:, :1, 1:], SMALLEST_FRACTION))
-        gaps = -np.diff(logs[..., 0], axis=1, append=logs[:, -1:, 0])
-        votes = np.bincount(gaps.argmax(axis=1), minlength=gaps.shape[1]) / len(gaps)
         log_variances, log_remainders = logs.mean(axis=0).T
-        return cls(log_variances, log_remainders, votes)
+        return cls(log_variances, log_remainders, gap_votes(logs[..., 0]))
 
 
 @dataclass(frozen=True)
