@@ -78,15 +78,21 @@ impl Shape {
     }
 }
 
-/// The shape of each patch of `size` rows.
-pub fn shapes(
-    points: &Points,
-    patches: &[usize],
-    size: usize,
+/// The shape of each patch.
+pub fn shapes(points: &Points, patches: &[&[usize]], control: &Control) -> Result<Vec<Shape>> {
+    measure_each(patches, control, |rows| Shape::of(points, rows))
+}
+
+/// In parallel, from the last patch. That is the largest, and the others then run beside it.
+pub(super) fn measure_each<T: Send>(
+    patches: &[&[usize]],
     control: &Control,
-) -> Result<Vec<Shape>> {
-    patches
-        .par_chunks(size)
-        .map(|rows| control.check().and_then(|()| Shape::of(points, rows)))
-        .collect()
+    measure: impl Fn(&[usize]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    ensure!(patches.iter().all(|rows| rows.len() > 1), "each patch needs at least two rows");
+    let of_patch = |rows: &&[usize]| control.check().and_then(|()| measure(rows));
+    let descending = patches.par_iter().rev().with_max_len(1);
+    let mut found: Vec<T> = descending.map(of_patch).collect::<Result<_>>()?;
+    found.reverse();
+    Ok(found)
 }

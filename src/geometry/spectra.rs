@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::error::ensure;
 use crate::exec::Control;
-use crate::numeric::linalg::multiply;
+use crate::numeric::linalg::lower_gram;
 use crate::points::{Dense, Metric, Points};
 use crate::{Error, Result, memory};
 
@@ -61,11 +61,11 @@ fn flat<'a>(points: &'a Points<'a>) -> Option<&'a Dense<'a>> {
     (dense.metric() == Metric::Euclidean && dense.period().is_none()).then_some(dense)
 }
 
-/// The smaller of the centred rows' two Gram matrices, and the unit of length that it is in.
+/// The lower half of the smaller of the centred rows' two Gram matrices, and its unit of length.
 fn products_from_coordinates(dense: &Dense, rows: &[usize]) -> (Mat<f64>, f64) {
     let (offsets, unit) = centered_offsets(dense, rows);
     let tall = if offsets.nrows() > rows.len() { offsets.as_ref() } else { offsets.transpose() };
-    (multiply(tall.transpose(), tall), unit)
+    (lower_gram(tall), unit)
 }
 
 /// A column for each of `rows`, about their mean, and the unit of length that it is in.

@@ -5,10 +5,9 @@
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Col, Mat, MatRef, Par, unzip, zip};
-use rayon::prelude::*;
 
+use super::patches::measure_each;
 use super::spectra::centered_offsets;
-use crate::error::ensure;
 use crate::exec::Control;
 use crate::numeric::linalg::{multiply, norm, orthonormalize};
 use crate::points::{Dense, Points};
@@ -42,9 +41,7 @@ pub fn components(
     let Points::Dense(dense) = points else {
         return Err(Error::Internal("unbending needs dense coordinates".into()));
     };
-    ensure!(patches.iter().all(|rows| rows.len() > 1), "each patch needs at least two rows");
-    let of_patch = |rows: &&[usize]| control.check().map(|()| unbend(dense, rows));
-    patches.par_iter().with_max_len(1).map(of_patch).collect()
+    measure_each(patches, control, |rows| Ok(unbend(dense, rows)))
 }
 
 fn unbend(dense: &Dense, rows: &[usize]) -> Vec<Component> {

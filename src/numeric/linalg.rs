@@ -1,6 +1,7 @@
 //! Dense matrix operations. They run on the calling thread, so they suit rayon tasks.
 
 use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, ColRef, Mat, MatMut, MatRef, Par, Side};
 
 use crate::{Error, Result};
@@ -15,6 +16,15 @@ pub fn multiply(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
     let mut product = Mat::zeros(a.nrows(), b.ncols());
     multiply_into(product.as_mut(), a, b);
     product
+}
+
+/// The lower triangle of `matrix^T * matrix`, with zeros above it.
+pub fn lower_gram(matrix: MatRef<f64>) -> Mat<f64> {
+    let mut gram = Mat::zeros(matrix.ncols(), matrix.ncols());
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let left = matrix.transpose();
+    triangular::matmul(&mut gram, lower, Accum::Replace, left, full, matrix, full, 1.0, Par::Seq);
+    gram
 }
 
 /// The dot product of two vectors.

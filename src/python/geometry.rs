@@ -1,7 +1,5 @@
 //! Bindings of [`crate::geometry`].
 
-use std::borrow::Cow;
-
 use numpy::{IntoPyArray, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 
@@ -12,8 +10,10 @@ use crate::Result;
 use crate::exec::Control;
 use crate::geometry::angles::VonMises;
 use crate::geometry::geodesics::UndirectedGraph;
+use crate::geometry::patches::Shape;
 use crate::geometry::ratios::Divergence;
 use crate::geometry::spanning::SpanningTrees;
+use crate::geometry::unbending::Component;
 use crate::geometry::{pairs, patches, spectra, unbending};
 use crate::neighbors::{Block, Exclusion};
 
@@ -108,42 +108,57 @@ pub fn neighbors_at_ranks<'py>(
     lists(context.py(), rows, distances, [centers.len(), ranks.len()])
 }
 
-/// Each patch's spread, and the fractions of its variance.
+/// Measures the patches of all scales at once, and gives the results for each scale.
+///
+/// A scale has the rows of one patch in each of its rows.
+fn measure_scales<T: Send>(
+    scales: &[Indices],
+    context: &Context,
+    measure: impl FnOnce(&[&[usize]], &Control) -> Result<Vec<T>> + Send,
+) -> PyResult<Vec<Vec<T>>> {
+    let members = Vec::from_iter(scales.iter().map(|scale| (scale.values(), scale.width())));
+    let patches = Vec::from_iter(members.iter().flat_map(|(rows, size)| rows.chunks(*size)));
+    let mut found = context.run(|control| measure(&patches, control))?.into_iter();
+    let counts = members.iter().map(|(rows, size)| rows.len() / size);
+    Ok(counts.map(|count| found.by_ref().take(count).collect()).collect())
+}
+
+/// For each scale: the spread of each patch, and the fractions of its variance.
 #[pyfunction]
 pub fn patch_shapes<'py>(
     points: &Points,
-    members: Indices,
+    scales: Vec<Indices>,
     context: Context<'py>,
-) -> PyResult<(Vector<'py, f64>, Matrix<'py, f64>)> {
-    let (py, size, members) = (context.py(), members.width(), members.values());
-    let shapes = context.run(|control| patches::shapes(points.view(), &members, size, control))?;
-    let spreads = Vec::from_iter(shapes.iter().map(|shape| shape.spread));
-    let fractions = Vec::from_iter(shapes.into_iter().flat_map(|shape| shape.fractions));
-    Ok((
-        spreads.into_pyarray(py),
-        fractions.into_pyarray(py).reshape([members.len() / size, size])?,
-    ))
+) -> PyResult<Vec<(Vector<'py, f64>, Matrix<'py, f64>)>> {
+    let (py, points) = (context.py(), points.view());
+    let found =
+        measure_scales(&scales, &context, |rows, control| patches::shapes(points, rows, control))?;
+    let of_scale = |(shapes, scale): (Vec<Shape>, &Indices)| {
+        let spreads = Vec::from_iter(shapes.iter().map(|shape| shape.spread));
+        let fractions = Vec::from_iter(shapes.into_iter().flat_map(|shape| shape.fractions));
+        let fractions = fractions.into_pyarray(py).reshape([spreads.len(), scale.width()])?;
+        Ok((spreads.into_pyarray(py), fractions))
+    };
+    found.into_iter().zip(&scales).map(of_scale).collect()
 }
 
-/// For each scale's patches: a matrix with the axes patch, component, and variance or remainder.
+/// For each scale: a matrix with the axes patch, component, and variance or remainder.
 #[pyfunction]
 pub fn unbent_components<'py>(
     points: &Points,
     scales: Vec<Indices>,
     context: Context<'py>,
 ) -> PyResult<Vec<Bound<'py, PyArray3<f64>>>> {
-    let members = Vec::from_iter(scales.iter().map(|scale| (scale.values(), scale.width())));
-    let patches = Vec::from_iter(members.iter().flat_map(|(rows, size)| rows.chunks(*size)));
-    let found = context.run(|control| unbending::components(points.view(), &patches, control))?;
-    let mut found = found.into_iter();
-    let of_scale = |(rows, size): &(Cow<[usize]>, usize)| {
-        let count = rows.len() / size;
-        let components = found.by_ref().take(count).flatten();
-        let values = Vec::from_iter(components.flat_map(|each| [each.variance, each.remainder]));
-        let length = values.len() / (2 * count);
-        values.into_pyarray(context.py()).reshape([count, length, 2])
+    let points = points.view();
+    let found = measure_scales(&scales, &context, |rows, control| {
+        unbending::components(points, rows, control)
+    })?;
+    let of_scale = |patches: Vec<Vec<Component>>| {
+        let values = patches.iter().flatten().flat_map(|each| [each.variance, each.remainder]);
+        let shape = [patches.len(), patches.first().map_or(0, Vec::len), 2];
+        Vec::from_iter(values).into_pyarray(context.py()).reshape(shape)
     };
-    members.iter().map(of_scale).collect()
+    found.into_iter().map(of_scale).collect()
 }
 
 #[pyfunction]

@@ -31,8 +31,8 @@ def test_neighbours_at_ranks_are_those_of_a_sort(seed, window, ranks):
 
 def test_a_patch_has_the_shape_that_an_svd_finds(base):
     with Context(1) as context:
-        [spread], [fractions] = _core.patch_shapes(
-            neighbor_graph(base, 1)._points, np.arange(40)[None], context
+        [([spread], [fractions])] = _core.patch_shapes(
+            neighbor_graph(base, 1)._points, [np.arange(40)[None]], context
         )
     squares = np.linalg.svd(base[:40] - base[:40].mean(axis=0), compute_uv=False) ** 2
     np.testing.assert_allclose(fractions, np.pad(squares / squares.sum(), (0, 10)), atol=1e-12)

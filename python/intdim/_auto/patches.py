@@ -34,7 +34,7 @@ class Spectrum:
 
     @classmethod
     def of(cls, spreads: Floats, fractions: Floats) -> "Spectrum":
-        """The arguments are those that `_core.patch_shapes` returns."""
+        """The arguments are what `_core.patch_shapes` returns for one scale."""
         # Negative components show how large an error the positive ones may have.
         floors = np.maximum(-fractions[:, -1:], SMALLEST_FRACTION)
         logs = np.log(np.maximum(fractions[:, :-1], floors))
@@ -69,7 +69,7 @@ class Patches:
         local = [(rows[:n], r[:n]) for (_, n), (rows, r) in zip(scales, found, strict=False)]
         whole = neighborhoods.graph.rows[sample[None, :_GLOBAL_PATCH]]
         points, groups = neighborhoods.fetch([*(rows for rows, _ in local), whole], context)
-        shapes = [_core.patch_shapes(points, group, context) for group in groups]
+        shapes = _core.patch_shapes(points, groups, context)
         offsets = [
             np.log(np.mean((radii / spreads[:, None]) ** 2, axis=1)).mean()
             for (_, radii), (spreads, _) in zip(local, shapes, strict=False)

@@ -52,7 +52,9 @@ class Signal:
         d, last = self.dimension, self._clearest_ranks[-1]
         rows = self._patches(spread_ranks(2 * self._patch_size, last, last), _N_NOISE_PATCHES)
         members = self.neighborhoods.locate(self.sample.points[rows])
-        spreads, fractions = _core.patch_shapes(self.neighborhoods.points, members, self.context)
+        [(spreads, fractions)] = _core.patch_shapes(
+            self.neighborhoods.points, [members], self.context
+        )
         beyond = spreads**2 * np.maximum(fractions[:, d:].sum(axis=1), 0)
         # The first d components have taken some noise with them, from the rows and the columns.
         size, width = rows.shape[1], self.neighborhoods.max_dimension
@@ -84,9 +86,8 @@ class Signal:
         d, anchors = self.dimension, self.sample.order[:_N_ANCHORS]
         full = self.sample.weighted(self.sample.variances, self.context)
         rows = self._patches(self._clearest_ranks, _N_ANCHORS)
-        logs = np.log(
-            np.maximum(_core.patch_shapes(full, rows, self.context)[1], SMALLEST_FRACTION)
-        )
+        [(_, fractions)] = _core.patch_shapes(full, [rows], self.context)
+        logs = np.log(np.maximum(fractions, SMALLEST_FRACTION))
         last, following = np.median(logs, axis=0).take([d - 1, d], mode="clip")
         softness = _SOFTNESS * (last - following) + SMALLEST_FRACTION
         counts = np.maximum(expit((logs - (last + following) / 2) / softness).sum(axis=1), 1)
@@ -119,11 +120,12 @@ class Signal:
         """For some centres, and the patches up to each rank: their size along the signal."""
         rank_sets = [spread_ranks(self._patch_size, rank, rank) for rank in ranks]
         centers = self.sample.order[:_N_CURVE_PATCHES]
+        found = self.sample.at_ranks(self._muted, centers, rank_sets, self.context)
+        shapes = _core.patch_shapes(self._muted, [rows for rows, _ in found], self.context)
         spreads = []
-        for rows, _ in self.sample.at_ranks(self._muted, centers, rank_sets, self.context):
-            spread, fractions = _core.patch_shapes(self._muted, rows, self.context)
-            leading = fractions[:, : self.dimension].sum(axis=1)
-            spreads.append(spread * np.sqrt(leading * rows.shape[1] / (rows.shape[1] - 1)))
+        for spread, fractions in shapes:
+            leading, size = fractions[:, : self.dimension].sum(axis=1), fractions.shape[1]
+            spreads.append(spread * np.sqrt(leading * size / (size - 1)))
         return np.transpose(spreads)
 
     def _patches(self, ranks: Indices, count: int) -> Indices:

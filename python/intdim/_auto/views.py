@@ -87,7 +87,8 @@ class Sample:
     def weighted(self, variances: Floats, context: Context) -> Points:
         """The rows with so much variance along each component."""
         is_kept = variances > 0
-        values = np.multiply(self.scores[:, is_kept], np.sqrt(variances[is_kept]), order="C")
+        values = self.scores.compress(is_kept, axis=1)
+        values *= np.sqrt(variances[is_kept])
         return Points(values, EUCLIDEAN, context)
 
     def radii(self, points: Points, context: Context) -> Radii:
@@ -171,10 +172,9 @@ class View:
         groups = [rows[:count] for (_, count), (rows, _) in zip(scales, found, strict=True)]
         if len(scales) > len(_LOCAL_PATCHES):
             groups.append(sample.order[None, :_GLOBAL_PATCH])
-        shapes = (_core.patch_shapes(measured_in, group, context) for group in groups)
+        shapes = _core.patch_shapes(measured_in, groups, context)
         width = measured_in.n_features + 1
-        # The largest patch goes first, so that the others run beside it.
-        unbent = _core.unbent_components(measured_in, groups[::-1], context)[::-1]
+        unbent = _core.unbent_components(measured_in, groups, context)
         return cls(
             sample.radii(chosen_in, context),
             Curve.of(steps, far),
