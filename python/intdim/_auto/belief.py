@@ -1,13 +1,14 @@
 """From the networks' scores to a kind, a dimension and an interval."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import ndtri, softmax
 
 from intdim._auto.features import Features
-from intdim._auto.measurements import Measurements
+from intdim._auto.measurements import Measurements, Shapes
+from intdim._auto.radii import Radii
 from intdim._tables import networks
 from intdim._threads import linear_algebra
 from intdim._types import Floats
@@ -25,12 +26,23 @@ _EFFECTIVE_SPREAD = 0.12
 _FLOOR_PROBABILITIES = (0.3, 0.7)
 #: Likewise between these ratios of the two readings. Muting weak directions alone gives less.
 _FLOOR_RATIOS = (4.0, 8.0)
-#: Measured data has ever weaker directions so many times as often as the simulated data.
-_EFFECTIVE_ODDS = 3.0
 #: The closest pairs of a crumpled manifold read up to this factor too high.
 _PAIRS_BIAS = 2.0
 #: Equally likely values of a standard normal variable.
 _NORMAL = ndtri((np.arange(33) + 0.5) / 33)
+
+
+class _Answer(NamedTuple):
+    """What the data would read if it were of one kind."""
+
+    kind: Kind
+    dimension: float
+    has_noise: bool
+    #: The probability with which it competes with the other kinds.
+    support: float
+    #: The dimensions that the kind allows, and their probabilities.
+    values: Floats
+    probabilities: Floats
 
 
 @dataclass(frozen=True)
@@ -47,49 +59,23 @@ class Belief:
 
     @classmethod
     def of(cls, measurements: Measurements, features: Features) -> "Belief":
-        candidates = features.candidates.astype(float)
         inputs = features.network, features.summary, features.per_candidate
         scores = linear_algebra(networks.scores, *inputs, work=0)
         odds = np.hstack([scores.candidates.reshape(len(scores.kinds), -1), scores.kinds])
-        odds[:, -2:] += np.log(_EFFECTIVE_ODDS)
         # The networks disagree on data unlike their training, and their mean is then wide.
         probabilities = softmax(odds.astype(float), axis=1).mean(axis=0)
         if not np.isfinite(probabilities).all():
             raise ValueError("Auto cannot measure this data: some of its distances are degenerate")
-        wholes = probabilities[:-3].reshape(-1, 2)
-        fractal, clear, drowned = probabilities[-3:]
-        floor = _weight_of_floor(measurements, drowned / (clear + drowned + 1e-300))
+        wholes, (fractal, clear, drowned) = probabilities[:-3].reshape(-1, 2), probabilities[-3:]
 
-        outcomes: dict[Kind, tuple[Floats, Floats]] = {"manifold": (candidates, wholes.sum(axis=1))}
-        if measurements.radii is not None:
+        radii = measurements.radii
+        answers = [_whole(features.candidates.astype(float), wholes, radii)]
+        if radii is not None:
             shift, error = networks.fraction(scores)
-            outcomes["fractal"] = _lognormal(
-                measurements.radii.pooled * np.exp(shift), error, fractal
-            )
-            effective = _effective(measurements, floor)
-            outcomes["effective"] = _lognormal(effective, _EFFECTIVE_SPREAD, clear + drowned)
-        values, weights = map(np.concatenate, zip(*outcomes.values(), strict=True))
-
-        # A whole number competes with the probability near it. Spread wide, it is no clear answer.
-        misses = np.abs(np.log(candidates[:, None] / candidates))
-        best = (np.minimum(misses, _FAR) * wholes.sum(axis=1)).sum(axis=1).argmin()
-        support = {kind: each.sum() for kind, (_, each) in outcomes.items()}
-        support["manifold"] = wholes[misses[best] < _NEAR].sum()
-        if measurements.radii is not None and not wholes[best].argmax():
-            # Without noise, only extreme curvature explains an answer far under the reading.
-            support["manifold"] *= min(1, candidates[best] / measurements.radii.corrected)
-        kind = max(support, key=support.__getitem__)
-        if kind == "manifold":
-            dimension, has_noise = float(candidates[best]), bool(wholes[best].argmax())
-            kind = "noisy" if has_noise else kind
-        else:
-            dimension, has_noise = (
-                float(np.median(outcomes[kind][0])),
-                kind == "effective" and floor > 0.5,
-            )
-        order = np.argsort(values)
-        ends = np.searchsorted(np.cumsum(weights[order]) / weights.sum(), [_TAIL, 1 - _TAIL])
-        low, high = values[order][ends].tolist()
+            answers.append(_real("fractal", radii.pooled * np.exp(shift), error, fractal))
+            answers.append(_effective(radii, measurements.shapes, clear, drowned))
+        kind, dimension, has_noise, *_ = max(answers, key=lambda answer: answer.support)
+        low, high = _interval(answers)
         novelty = networks.novelty(features.network, features.summary)
         return cls(kind, dimension, (min(low, dimension), max(high, dimension)), has_noise, novelty)
 
@@ -102,23 +88,40 @@ class Belief:
         )
 
 
-def _lognormal(median: float, spread: float, probability: float) -> tuple[Floats, Floats]:
-    return median * np.exp(spread * _NORMAL), np.full(len(_NORMAL), probability / len(_NORMAL))
+def _whole(candidates: Floats, probabilities: Floats, radii: Radii | None) -> _Answer:
+    """`probabilities` has a row for each candidate: without noise, and under noise."""
+    totals, misses = probabilities.sum(axis=1), np.abs(np.log(candidates[:, None] / candidates))
+    best = (np.minimum(misses, _FAR) * totals).sum(axis=1).argmin()
+    dimension, has_noise = float(candidates[best]), bool(probabilities[best].argmax())
+    # Probability that is spread wide is no clear answer, so only that near the best counts.
+    support = totals[misses[best] < _NEAR].sum()
+    if radii is not None and not has_noise:
+        # Without noise, only extreme curvature explains an answer far under the reading.
+        support *= min(1, dimension / radii.corrected)
+    kind: Kind = "noisy" if has_noise else "manifold"
+    return _Answer(kind, dimension, has_noise, support, candidates, totals)
 
 
-def _weight_of_floor(measurements: Measurements, probability: float) -> float:
-    radii, shapes = measurements.radii, measurements.shapes
-    if radii is None or shapes is None:
-        return 0.0
-    ratio = radii.corrected / shapes.denoised.radii.corrected
-    by_ratio = np.interp(ratio, _FLOOR_RATIOS, [0, 1])
-    return float(by_ratio * np.interp(probability, _FLOOR_PROBABILITIES, [0, 1]))
+def _real(kind: Kind, dimension: float, spread: float, probability: float) -> _Answer:
+    values = dimension * np.exp(spread * _NORMAL)
+    shares = np.full(len(values), probability / len(values))
+    return _Answer(kind, float(dimension), False, probability, values, shares)
 
 
-def _effective(measurements: Measurements, floor: float) -> float:
-    """The dimension of the ball that has the same ratios of distances."""
-    assert measurements.radii is not None
-    reading, shapes = measurements.radii.corrected, measurements.shapes
-    if shapes is None:
-        return reading
-    return float(reading * (min(shapes.denoised.radii.corrected / reading, 1)) ** floor)
+def _effective(radii: Radii, shapes: Shapes | None, clear: float, drowned: float) -> _Answer:
+    """The dimension of the ball that has the same ratios of distances, above any floor of noise.
+
+    `clear` and `drowned` are the probabilities of ever weaker directions without and with a floor.
+    """
+    ratio = 1 if shapes is None else radii.corrected / shapes.denoised.radii.corrected
+    floor = np.interp(drowned / (clear + drowned + 1e-300), _FLOOR_PROBABILITIES, [0, 1])
+    floor *= np.interp(ratio, _FLOOR_RATIOS, [0, 1])
+    answer = _real("effective", radii.corrected / ratio**floor, _EFFECTIVE_SPREAD, clear + drowned)
+    return answer._replace(has_noise=bool(floor > 0.5))
+
+
+def _interval(answers: list[_Answer]) -> list[float]:
+    values = np.concatenate([answer.values for answer in answers])
+    order = np.argsort(values)
+    below = np.concatenate([answer.probabilities for answer in answers])[order].cumsum()
+    return list(map(float, values[order][np.searchsorted(below / below[-1], [_TAIL, 1 - _TAIL])]))

@@ -48,8 +48,10 @@ def annotated(
     checks += [_evened_directions, _noise, _thin_layers, _crumpled, _parts, _few_rows, _novelty]
     notes = [Note(text, _around(analysis)) for text in analysis.context.take_warnings()]
     notes += [note for check in checks if (note := check(analysis))]
-    held = [*analysis.belief.interval, *(dimension for note in notes for dimension in note.also)]
-    return tuple(note.text for note in notes), (min(held), max(held))
+    low, high = analysis.belief.interval
+    held = [low, high, *(dimension for note in notes for dimension in note.also)]
+    # Only a dust has a dimension under 1, and doubt alone does not make one.
+    return tuple(note.text for note in notes), (max(min(held), min(low, 1)), max(held))
 
 
 def _around(analysis: Analysis, factor: float = _DOUBT) -> tuple[float, float]:
@@ -118,18 +120,20 @@ def _noise_or_units(analysis: Analysis) -> Note | None:
     n_small = count_level_columns(analysis.neighborhoods, shapes.components.columns)
     n_large, split = analysis.measurements.max_dimension - n_small, shapes.evened[1]
     are_counted = belief.dimension > n_large
-    if n_small < (_FEWEST_LEVEL_COLUMNS if are_counted else 1) or are_counted == belief.has_noise:
+    if n_small and belief.has_noise and not are_counted:
+        as_noise, as_units = belief.dimension, belief.dimension + n_small
+    elif n_small >= _FEWEST_LEVEL_COLUMNS and are_counted and not belief.has_noise:
+        as_noise, as_units = max(1, belief.dimension - n_small), belief.dimension
+        if split.n_strong == n_large:
+            as_noise = min(round(split.strong.corrected), n_large)
+    else:
         return None
     subject = f"{n_small} small columns vary" if n_small > 1 else "One small column varies"
-    without = max(1, belief.dimension - n_small * are_counted)
-    if are_counted and split.n_strong == n_large:
-        without = min(round(split.strong.corrected), n_large)
-    with_them = belief.dimension + n_small * (not are_counted)
     return Note(
-        f"{subject} independently of the rest. As noise, that leaves {rounded(without)}; as "
-        f"measurements in other units, the dimension is {rounded(with_them)}. Leave them out for "
+        f"{subject} independently of the rest. As noise, that leaves {rounded(as_noise)}; as "
+        f"measurements in other units, the dimension is {rounded(as_units)}. Leave them out for "
         "the former, or pass standardize=True for the latter.",
-        (without, with_them),
+        (as_noise, as_units),
     )
 
 
@@ -142,8 +146,8 @@ def _evened_directions(analysis: Analysis) -> Note | None:
     counted = shapes.patches.spectra[-1].log_fractions[: round(belief.dimension)]
     if len(counted) < 2 or np.ptp(counted) < np.log(_UNEQUAL_VARIANCES):
         return None
-    is_evened_higher = view.radii.corrected > AGREEMENT * radii.corrected < belief.dimension
-    if not is_evened_higher:
+    # Evening mattered if it raises the reading, or else if the networks answer less without it.
+    if min(view.radii.corrected, belief.dimension) <= AGREEMENT * radii.corrected:
         if belief.dimension < AGREEMENT * split.strong.corrected:
             return None
         as_given = Belief.of(measurements, analysis.features.unevened())
@@ -172,11 +176,8 @@ def _noise(analysis: Analysis) -> Note | None:
 
 def _thin_layers(analysis: Analysis) -> Note | None:
     """The thinnest layers leave each patch flat, so the networks take them for a manifold."""
-    measurements, radii, belief = (
-        analysis.measurements,
-        analysis.measurements.radii,
-        analysis.belief,
-    )
+    measurements, belief = analysis.measurements, analysis.belief
+    radii = measurements.radii
     is_low_manifold = belief.kind == "manifold" and belief.interval[1] < _MOST_LAYERED
     if radii is None or measurements.is_evenly_spaced or not is_low_manifold:
         return None

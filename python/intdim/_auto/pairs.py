@@ -11,14 +11,13 @@ from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices
 
 _ROWS_PER_PAIR, _FEWEST_PAIRS = 8, 100
-# Variants of a row, such as paraphrases, are close pairs too. The next three limits are meant to
-# tell them from chance pairs, but cannot always.
-#: Kolmogorov's distance from a power law: so much, and so much more over the root of the count.
-_MISFIT, _MISFIT_OF_SAMPLING = 0.02, 0.6
-#: The rows that are in two close pairs, over as many as chance gives. Merged rows hide some.
-_TRIPLES = (0.5, 1.5)
-#: The pairs of a dense part lie in rows whose mean rank by radius is under this fraction.
-_DENSE_PART = 0.4
+# Variants of a row, such as paraphrases, and dense parts give close pairs too. The next two limits
+# tell those from chance pairs: they pass about 60% of the simulated sets that are crumpled, and 1%
+# of those with ever weaker directions.
+#: Kolmogorov's distance from a power law, times the root of the count: Lilliefors's 5% point.
+_MISFIT = 1.08
+#: The rows that are in two close pairs are within this factor of as many as chance gives.
+_TRIPLES_FACTOR = 2.0
 
 
 def dimension_of_chance_pairs(neighborhoods: Neighborhoods, context: Context) -> float | None:
@@ -42,12 +41,8 @@ def dimension_of_chance_pairs(neighborhoods: Neighborhoods, context: Context) ->
     rows = pairs[closest[:-1]].ravel()
     degrees = np.bincount(rows)
     triples = np.sum(degrees * (degrees - 1)) * n_rows / len(rows) ** 2
-    radii = neighborhoods.unfiltered().distances[:, -1]
-    ranks = radii.argsort().argsort()[neighborhoods.graph.point_of_row[rows]] / len(radii)
     is_by_chance = (
-        misfit < _MISFIT + _MISFIT_OF_SAMPLING / np.sqrt(count)
-        and _TRIPLES[0] < triples < _TRIPLES[1]
-        and ranks.mean() > _DENSE_PART
+        misfit * np.sqrt(count) < _MISFIT and 1 / _TRIPLES_FACTOR < triples < _TRIPLES_FACTOR
     )
     return float(dimension) if is_by_chance else None
 
