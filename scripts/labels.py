@@ -9,16 +9,20 @@ from intdim._auto.measurements import Measurements
 from simulation.examples import Example
 
 MANIFOLD, NOISY, FRACTAL, EFFECTIVE, EFFECTIVE_ABOVE_NOISE = np.eye(5, dtype=np.float32)
-#: Between these levels of noise, data turns from clean to noisy.
+#: Between these levels of noise, a manifold turns noisy, and ever weaker directions get a floor.
 NOISY_LEVELS, DROWNED_LEVELS = (0.12, 0.24), (0.5, 0.9)
+#: Under the first level, faint causes count as signal. Over the second, clusters are covered.
 QUIET_LEVEL, LOUD_LEVEL = 1.2, 4.0
 #: Lists of neighbours cannot see through more noise than this.
 LOUDEST_FOR_LISTS = 0.5
+#: Ranks learn only from sets whose neighbourhoods read within this factor of the truth.
 MISREAD_FOR_RANKS = 1.15
 #: A fractal that is closer than this to a whole number has that dimension.
 LEAST_FRACTION = 0.03
 #: No patch can show more dimensions than this, in bent data and in flat data.
 MOST_BENT, MOST_FLAT = 30, 200
+#: Nor can any measurement find an end that lies this factor beyond what neighbourhoods read.
+FARTHEST_END = 3
 #: The logarithm of the ratio of two variances that stands out in the whole data's spectrum.
 VISIBLE_GAP = 0.15
 
@@ -84,7 +88,8 @@ def _is_endless(example: Example) -> bool:
     if kind in ("flat", "discrete"):
         return dimension > MOST_FLAT and "stretched" in example.recipe
     radii, shapes = example.full.radii, example.full.shapes
-    if dimension <= max(MOST_BENT, 3 * radii.corrected, 3 * shapes.evened[0].radii.corrected):
+    reading = max(radii.corrected, shapes.evened[0].radii.corrected)
+    if dimension <= max(MOST_BENT, FARTHEST_END * reading):
         return False
     logs = shapes.patches.spectra[-1].log_fractions
     return -np.diff(logs.take([dimension - 1, dimension], mode="clip"))[0] < VISIBLE_GAP

@@ -70,7 +70,7 @@ def latent(rng: Generator, n: int, d: int) -> Draft:
     return draft
 
 
-def _frequency(rng: Generator, X: np.ndarray, turn: float, highest: float) -> float:
+def turning_frequency(rng: Generator, X: np.ndarray, turn: float, highest: float) -> float:
     """One at which a wave turns by about `turn` from a row to its tenth neighbour."""
     return min(turn * np.sqrt(X.shape[1]) / spacing(X), highest)
 
@@ -89,7 +89,9 @@ def bend(rng: Generator, draft: Draft, n_maps: int) -> None:
             break
         draft.X = standardized(draft.X)
         turn = log_uniform(rng, 0.15, 0.8) if step else rng.uniform(0.1, 1.9)
-        draft.apply(pick(rng, kinds), rng, _frequency(rng, draft.X, turn, log_uniform(rng, 2, 15)))
+        draft.apply(
+            pick(rng, kinds), rng, turning_frequency(rng, draft.X, turn, log_uniform(rng, 2, 15))
+        )
 
 
 def respond(rng: Generator, draft: Draft, d: int) -> None:
@@ -108,7 +110,10 @@ def respond(rng: Generator, draft: Draft, d: int) -> None:
     }
     highest = log_uniform(rng, 0.7, 4 if d > 2 else 8)
     draft.apply(
-        pick(rng, kinds), rng, _frequency(rng, X, log_uniform(rng, 0.25, 1.7), highest), count
+        pick(rng, kinds),
+        rng,
+        turning_frequency(rng, X, log_uniform(rng, 0.25, 1.7), highest),
+        count,
     )
     if rng.random() < 0.25:
         draft.X = draft.X * rng.lognormal(0, rng.uniform(0.1, 0.9), draft.X.shape[1])

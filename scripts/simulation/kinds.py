@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.fft import dct
 
-from simulation import endless, fractals, latents, maps, noise, responses
+from simulation import endless, fractals, latents, maps, mechanisms, noise, responses
 from simulation.basics import (
     directions,
     log_uniform,
@@ -23,7 +23,10 @@ from simulation.draft import (
     random_dimension,
     reduce,
     respond,
+    turning_frequency,
 )
+
+_WEAKEST_DIRECTION = 0.004
 
 
 def geometric(rng: Generator, n: int) -> Draft:
@@ -91,6 +94,25 @@ def measured(rng: Generator, n: int) -> Draft:
     elif rng.random() < 0.2 and "linear" not in draft.recipe and "polynomials" not in draft.recipe:
         draft.X = draft.X + draft.X.std() * rng.standard_normal(draft.X.shape[1])
         draft.search["metric"] = "cosine"
+    return draft
+
+
+def moving(rng: Generator, n: int) -> Draft:
+    """Shapes or bodies that the variables move, often under wide noise."""
+    kind, weakest = pick(rng, {mechanisms.shapes: 5, mechanisms.bodies: 4}), 0.0
+    # A variable that hardly moves the data is no degree of freedom of it.
+    while weakest < _WEAKEST_DIRECTION:
+        ranges = {(1, 6): 45, (3, 14): 35, (10, 36): 16, (30, 130): 6 * (kind is mechanisms.shapes)}
+        d = int(log_uniform(rng, *pick(rng, ranges)))
+        n_columns = int(log_uniform(rng, 60 + 5 * d, max(61 + 5 * d, min(1000, MOST_VALUES / n))))
+        distributions = {latents.independent: 8, latents.dependent: 1, latents.modes: d < 30}
+        Z = standardized(pick(rng, distributions)(rng, n, d))
+        Z *= turning_frequency(rng, Z, log_uniform(rng, 0.3, 1.9), log_uniform(rng, 0.6, 3))
+        mechanism = kind(rng, d, n_columns)
+        weakest = mechanisms.weakest_direction(mechanism, Z)
+    draft = Draft(mechanism(Z.astype(np.float32)), d, [kind.__name__])
+    if rng.random() < 0.5 and n > 8 * d and draft.X.shape[1] > 2 * d:
+        add_noise(rng, draft, d)
     return draft
 
 
@@ -324,6 +346,21 @@ def deep(rng: Generator, n: int) -> Draft:
     draft.apply(responses.stream, rng, log_uniform(rng, 0.06, 2), width)
     if rng.random() < 0.15:
         draft.add(noise.slight(rng, draft.X))
+    return draft
+
+
+def generated(rng: Generator, n: int) -> Draft:
+    """Layers that widen, as in a decoder. Their outputs are smooth, so the spectrum decays."""
+    d = int(log_uniform(rng, 3, min(70, n / 15)))
+    draft = Draft(standardized(latents.independent(rng, n, d)).astype(np.float32), d, [])
+    count = int(log_uniform(rng, 4 * d + 20, max(4 * d + 21, min(800, MOST_VALUES / n))))
+    draft.apply(responses.layers, rng, log_uniform(rng, 0.7, 2.5), count)
+    if rng.random() < 0.6:
+        gains = (np.arange(count) + log_uniform(rng, 2, 20)) ** -rng.uniform(0.3, 1.5)
+        draft.X = standardized(dct(draft.X * gains.astype(np.float32), norm="ortho"))
+        draft.X = np.tanh(log_uniform(rng, 0.2, 1.2) * draft.X)
+    if rng.random() < 0.45:
+        add_noise(rng, draft, d)
     return draft
 
 
