@@ -29,6 +29,12 @@ class Case(NamedTuple):
     options: Mapping[str, Any] = {}
 
 
+class Answer(NamedTuple):
+    name: str
+    truth: float
+    result: intdim.Estimate
+
+
 def thesis_sets(replicates: int, n: int = N, noise: float = 0.0) -> Iterator[Case]:
     for name in THESIS_SETS:
         for seed in range(replicates):
@@ -70,12 +76,13 @@ def errors(estimates: Any, truths: Any) -> list[str]:
     return [f"{100 * np.minimum(np.abs(ratios - 1), 1).mean():.1f}", f"{is_far.mean():.0%}"]
 
 
-def score(label: str, cases: Iterable[Case]) -> dict[str, list[intdim.Estimate]]:
-    """Print a row of scores, and return each set's results."""
-    results, rows, misses = defaultdict(list), [], defaultdict(list)
-    for name, X, truth, options in cases:
-        result = intdim.estimate(X, **options)
-        results[name].append(result)
+def answers_to(cases: Iterable[Case]) -> list[Answer]:
+    return [Answer(name, d, intdim.estimate(X, **options)) for name, X, d, options in cases]
+
+
+def print_score(label: str, answers: list[Answer]) -> None:
+    rows, misses = [], defaultdict(list)
+    for name, truth, result in answers:
         rows.append((truth, result.dimension, *result.interval, bool(result.notes)))
         if abs(result.dimension / truth - 1) > 0.02:
             misses[f"{name} ({truth:.3g})"].append(f"{result.dimension:.3g}")
@@ -90,14 +97,20 @@ def score(label: str, cases: Iterable[Case]) -> dict[str, list[intdim.Estimate]]
             "; ".join(f"{name}: {' '.join(values)}" for name, values in misses.items()),
         ]
     )
-    return results
+
+
+def score(label: str, cases: Iterable[Case]) -> None:
+    print_score(label, answers_to(cases))
 
 
 def print_score_header() -> None:
     print_header("data", "error", "off by 2", "coverage", "median width", "with notes", "misses")
 
 
-def print_each(results: Mapping[str, list[intdim.Estimate]]) -> None:
+def print_each(answers: list[Answer]) -> None:
+    results = defaultdict(list)
+    for name, _, result in answers:
+        results[name].append(result)
     print_header("data", "estimates", "kinds", "median interval")
     for name, each in results.items():
         low, high = np.median([result.interval for result in each], axis=0)
@@ -109,11 +122,11 @@ def print_each(results: Mapping[str, list[intdim.Estimate]]) -> None:
 def set_aside(replicates: int) -> None:
     """The families that played no part in the design."""
     print_score_header()
-    results = score("set aside", drawn(SET_ASIDE, replicates))
+    answers = answers_to(drawn(SET_ASIDE, replicates))
+    print_score("set aside", answers)
     for label, is_noisy in {"its clean half": False, "its noisy half": True}.items():
-        half = {name: each for name, each in SET_ASIDE.items() if each.is_noisy == is_noisy}
-        score(label, drawn(half, replicates))
-    print_each(results)
+        print_score(label, [each for each in answers if SET_ASIDE[each.name].is_noisy == is_noisy])
+    print_each(answers)
 
 
 def rivals(replicates: int) -> None:
@@ -161,9 +174,8 @@ def large(replicates: int) -> None:
 
 def fractals(replicates: int) -> None:
     names, seeds = ("sierpinski", "henon", "lorenz"), range(100, 100 + replicates)
-    print_each(
-        {name: [intdim.estimate(make(name, random_state=s).X) for s in seeds] for name in names}
-    )
+    sets = ((name, make(name, random_state=seed)) for name in names for seed in seeds)
+    print_each(answers_to(Case(name, data.X, data.dimension) for name, data in sets))
 
 
 def real_sets() -> Iterator[Case]:
@@ -181,7 +193,7 @@ def real_sets() -> Iterator[Case]:
 
 
 def real(replicates: int) -> None:
-    print_each({name: [intdim.estimate(X, **options)] for name, X, _, options in real_sets()})
+    print_each(answers_to(real_sets()))
 
 
 def networks(replicates: int) -> None:
