@@ -25,6 +25,8 @@ MOST_BENT, MOST_FLAT = 30, 200
 FARTHEST_END = 3
 #: The logarithm of the ratio of two variances that stands out in the whole data's spectrum.
 VISIBLE_GAP = 0.15
+#: These steps leave columns of nothing but noise.
+NOISE_APART = {"beside noise", "slight", "rounded", "reduced"}
 
 
 class Case(NamedTuple):
@@ -65,7 +67,7 @@ def _inputs(example: Example) -> list[Measurements]:
     if recipe >= {"flat", "dependent"} and not recipe & {"embedded", "beside noise"}:
         return []
     # Once columns of nothing but noise are as large as the others, they are dimensions.
-    if recipe & {"units", "z-scored"} and recipe & {"beside noise", "slight", "rounded"}:
+    if recipe & {"units", "z-scored"} and recipe & NOISE_APART:
         return []
     # Further causes are signal unless noise covers them. Clusters that it covers show no dimension.
     level = example.noise_level

@@ -23,7 +23,7 @@ BATCH_SIZE = 25
 BATCHES = [
     (kind, start) for kind, share in MIXTURE.items() for start in range(0, share.count, BATCH_SIZE)
 ]
-PLANS = {"shapes": Plan(4, 128, 12), "radii": Plan(2, 48, 4), "ranks": Plan(2, 32, 10)}
+PLANS = {"shapes": Plan(4, 128, 14), "radii": Plan(2, 48, 4), "ranks": Plan(2, 32, 10)}
 TABLE = Path(__file__).parents[1] / "python/intdim/_tables/networks.npz"
 
 

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from intdim._tables.networks import ERROR_UNIT, OPTIONAL, SHIFT_UNIT, forward
+from intdim._tables.networks import (
+    ERROR_UNIT,
+    OPTIONAL,
+    SHIFT_UNIT,
+    forward,
+    joined,
+    parted,
+    standardized,
+)
 from labels import Case
 from sklearn.cluster import MiniBatchKMeans
 from torch.nn.functional import log_softmax
@@ -55,10 +63,7 @@ class Inputs:
         return np.where(is_optional, np.nan, clusters.cluster_centers_), reach
 
     def standardized(self, values: np.ndarray) -> torch.Tensor:
-        low, high, mean, scale = self.statistics
-        return torch.from_numpy(
-            (np.clip(values.astype(np.float32), low, high) - mean) / scale
-        ).half()
+        return torch.from_numpy(standardized(values.astype(np.float32), self.statistics)).half()
 
     def thinned(self, values: torch.Tensor, is_unevened: torch.Tensor) -> torch.Tensor:
         """With some features of each case at their mean."""
@@ -91,8 +96,7 @@ def loss(layers: dict, cases: list[Case], summary: Inputs, table: Inputs) -> tor
         table.thinned(padded(tables), hidden),
     )
     scores = forward(layers, *inputs, mask, torch.relu, torch.amax)
-    logs = log_softmax(torch.cat([scores.candidates.flatten(1), scores.kinds], 1), 1)
-    of_candidates, of_kinds = logs[:, :-3].unflatten(1, (-1, 2)), logs[:, -3:]
+    of_candidates, of_kinds = parted(log_softmax(joined(scores, torch.cat), 1))
 
     misses = (candidates.clamp(min=0.1) / torch.tensor(dimensions).float()[:, None]).log().abs()
     of_truth = of_candidates[torch.arange(len(cases)), misses.argmin(1)]

@@ -108,6 +108,8 @@ curve : named tuple (n_neighbors, radius, dimension) of arrays, or None
     The slope of log count against log radius at each scale. It is not corrected for bias, so it
     lies below a high dimension. Where noise hides the signal, the large scales are measured along
     the signal. It is None if only the order of the neighbours is known.
+is_denoised : ndarray of bool, or None
+    For each step of the curve: whether it is measured along the signal.
 scale : float or None
     The radius, in the data's units, at which the curve comes nearest to the dimension. For an
     effective dimension, that of the neighbourhoods which it is read from. None without a curve.

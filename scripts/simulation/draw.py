@@ -47,6 +47,7 @@ MIXTURE = {
     "types": Share(1200, 300, 5000),
     "fractal": Share(2800, 150),
     "two_parts": Share(400, 100),
+    "unrelated": Share(2000, 100, 5000),
     "discrete": Share(500, 0, 5000),
 }
 

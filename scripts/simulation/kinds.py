@@ -423,6 +423,26 @@ def two_parts(rng: Generator, n: int) -> Draft:
     return Draft(X, dimensions[0], [])
 
 
+def unrelated(rng: Generator, n: int) -> Draft:
+    """Counts, flags, ratings or plain noise, in columns that have nothing to do with each other."""
+    d = int(log_uniform(rng, 4, min(500, n / 2)))
+    shape, gains = (n, d), rng.lognormal(0, pick(rng, {0: 1, rng.uniform(0, 1): 1}), d)
+    kind = pick(rng, {"counts": 5, "flags": 2.5 * (d > 15), "ratings": 1, "normal": 2.5})
+    rates = log_uniform(rng, max(0.03, 2 / d), 0.5 if kind == "flags" else 8) * gains
+    if kind == "counts":
+        bursts = rng.gamma(2, 0.5, shape) if rng.random() < 0.3 else 1
+        transform = pick(rng, {np.asarray: 3, np.sqrt: 1, np.log1p: 1})
+        X = transform(rng.poisson(rates * bursts, shape))
+    elif kind == "flags":
+        X = rng.random(shape) < np.minimum(rates, 0.7)
+    else:
+        X = rng.standard_normal(shape) * gains**0.3
+    if kind == "ratings":
+        X = np.clip(np.round(X + rng.normal(0, 0.5, d)), -2, rng.integers(1, 5)) + 3
+    search = {"metric": "hamming"} if kind == "flags" and rng.random() < 0.6 else {}
+    return Draft(X.astype(float), np.count_nonzero(X.std(axis=0)), [kind], search=search)
+
+
 def discrete(rng: Generator, n: int) -> Draft:
     """Symbols under Hamming's distance: independent ones, or coarse views of a few variables."""
     n_symbols = pick(rng, {2: 3, rng.integers(3, 21): 1})

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from intdim import estimate
+from intdim import estimate, local_dimension
 from intdim.datasets import make
+from scipy.stats import ortho_group
 
 from tests.auto import samples
 from tests.auto.samples import assert_right, covers, note_with
@@ -66,6 +67,19 @@ def test_small_tight_clusters_do_not_decide(size):
     assert result.kind == "manifold"
 
 
+def test_local_values_do_not_count_the_jump_out_of_a_tight_cluster():
+    rng = np.random.default_rng(0)
+    X = np.repeat(rng.normal(size=(120, 8)), 21, axis=0) + rng.normal(0, 0.01, (2520, 8))
+    values = local_dimension(X @ ortho_group.rvs(20, random_state=rng)[:8])
+    assert np.median(values) == pytest.approx(8, rel=0.2)
+
+
+def test_tight_clusters_that_are_not_all_merged_are_no_parts():
+    rng = np.random.default_rng(0)
+    X = np.repeat(rng.normal(size=(200, 10)), 10, axis=0) + rng.normal(0, 0.01, (2000, 10))
+    assert not any("Parts" in note for note in estimate(X).notes)
+
+
 @pytest.mark.parametrize("period", [None, 3])
 def test_columns_with_several_modes(period):
     rng = np.random.default_rng(0)
@@ -73,10 +87,12 @@ def test_columns_with_several_modes(period):
     assert_right(estimate(X, period=period), 9)
 
 
-@pytest.mark.parametrize("n_bits", [32, 100])
-def test_bits_under_hamming(n_bits):
-    X = np.random.default_rng(0).integers(2, size=(2000, n_bits))
-    assert_right(estimate(X, metric="hamming"), n_bits)
+@pytest.mark.parametrize("rate", [0.5, 0.15])
+@pytest.mark.parametrize("n_bits", [32, 64, 100])
+def test_bits_under_hamming(n_bits, rate):
+    result = estimate(np.random.default_rng(0).random((2000, n_bits)) < rate, metric="hamming")
+    assert_right(result, n_bits)
+    assert result.notes == ()
 
 
 @pytest.mark.parametrize("dimension", [2, 3])

@@ -47,6 +47,7 @@ def test_every_kind_of_simulation_gives_cases_with_the_stored_features(script):
     drawn = [each for kind in kinds for each in examples.examples_of_batch(kind, 0, 1)]
     assert len(drawn) == len(kinds)
     for network, (names, cases) in script("labels").cases_of(drawn).items():
+        assert names.summary == networks._load(network)["summary.names"]
         assert names.table == networks._load(network)["table.names"]
         for case in cases:
             assert np.isfinite(case.table).all()

@@ -50,6 +50,33 @@ def test_data_that_fills_its_columns_reads_as_full(law, n_columns):
     arguments = (30,) * (law == "poisson")
     result = estimate(getattr(np.random.default_rng(0), law)(*arguments, size=(2000, n_columns)))
     assert (result.dimension, result.kind, result.noise_size) == (n_columns, "manifold", None)
+    assert result.interval[0] >= 0.6 * n_columns
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("rate", [0.1, 0.4, 2])
+def test_unrelated_counts_have_no_signal_to_find(rate, seed):
+    assert_right(estimate(np.random.default_rng(seed).poisson(rate, (2000, 50))), 50)
+
+
+def test_shuffled_neurons_lose_their_ring():
+    rng = np.random.default_rng(0)
+    assert_right(estimate(rng.permuted(samples.tuned_neurons(rng), axis=0)), 70)
+
+
+def test_parts_that_differ_under_noise():
+    rng = np.random.default_rng(0)
+    line, box = rng.uniform(-8, 8, (1500, 1)), rng.uniform(-3, 3, (1500, 5))
+    X = np.r_[np.pad(line, [(0, 0), (0, 39)]), 2 + np.pad(box, [(0, 0), (1, 34)])]
+    result = estimate(X + rng.normal(0, 0.3, X.shape))
+    assert samples.covers(result, 1, 5)
+    note_with(result, "Parts of the data differ in dimension, from about 1 to 5")
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_size_of_the_noise_in_extreme_units(unit):
+    result = estimate(unit * samples.rod(np.random.default_rng(0)))
+    assert result.noise_size / unit == pytest.approx(np.sqrt(30), rel=0.1)
 
 
 @pytest.mark.parametrize(("sigma", "n_columns"), [(0.3, 10), (1, 30), (0.7, 300)])
@@ -94,7 +121,9 @@ def test_the_picture_shows_the_noise_the_plateau_the_answer_and_the_notes(ring):
     result = estimate(ring, theiler=25)
     ax = intdim.plot.estimate(result, ax=Figure().add_subplot())
     labels = " ".join(ax.get_legend_handles_labels()[1])
-    assert all(words in labels for words in ("noise of size", "plateau", "estimate: 1 (noisy)"))
+    for words in ("noise of size", "plateau", "along the signal", "estimate: 1 (noisy)"):
+        assert words in labels
+    assert (result.is_denoised[0], result.is_denoised[-1]) == (False, True)
     assert "Noise hides" in ax.texts[0].get_text()
 
 

@@ -56,8 +56,29 @@ def test_a_product_of_manifolds_of_unequal_size(seed):
     assert_right(estimate(np.c_[rotations, 0.4 * sphere]), 10)
 
 
-def test_small_level_columns_may_be_noise_or_units():
-    X = np.random.default_rng(0).normal(size=(2000, 9)) * np.repeat([12, 1], [3, 6])
+def test_many_large_columns_do_not_hide_the_rest_of_a_table():
+    sizes = np.r_[np.geomspace(0.01, 10, 10), np.full(10, 1000)]
+    assert_right(estimate(np.random.default_rng(0).normal(size=(1500, 20)) * sizes), 20)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_rare_flags_do_not_keep_a_table_from_being_evened_out(form):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(1500, 4)) * [1e4, 10, 1, 0.1], np.eye(12)[rng.choice(12, 1500)]]
+    assert_right(estimate(form(X)), 4)
+
+
+def test_independent_columns_that_were_evened_out_may_have_been_noise():
+    rng = np.random.default_rng(0)
+    angles, noise = rng.uniform(0, 2 * np.pi, 1500), rng.normal(size=(1500, 6))
+    result = estimate(np.c_[np.cos(angles), np.sin(angles), noise * np.geomspace(1e-5, 1e-2, 6)])
+    assert covers(result, 1, 7)
+    note_with(result, "If the 6 smallest are only noise, the dimension is 1.")
+
+
+@pytest.mark.parametrize("ratio", [12, 100, 1e5])
+def test_small_level_columns_may_be_noise_or_units(ratio):
+    X = np.random.default_rng(0).normal(size=(2000, 9)) * np.repeat([ratio, 1], [3, 6])
     result = estimate(X)
     assert covers(result, 3, 9)
     assert "leaves 3; as measurements in other units, the dimension is 9" in note_with(

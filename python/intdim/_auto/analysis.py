@@ -9,12 +9,13 @@ from intdim._auto.belief import Belief
 from intdim._auto.features import Features
 from intdim._auto.measurements import Measurements, measure
 from intdim._auto.pairs import dimension_of_chance_pairs
-from intdim._auto.radii import Curve
-from intdim._auto.signal import AGREEMENT, Signal
+from intdim._auto.radii import AGREEMENT, Curve
+from intdim._auto.signal import Signal, SignalSteps
 from intdim._auto.units import Standardize
 from intdim._auto.views import Sample
 from intdim._context import Context
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Mask
 
 #: The lengths of the lists that the networks were trained on.
 MIN_NEIGHBORS, DEFAULT_NEIGHBORS, MAX_NEIGHBORS = 4, 20, 50
@@ -65,6 +66,11 @@ class Analysis:
         return float(min(radii.ball_that_reads(reading), self.measurements.max_dimension))
 
     @property
+    def unevened_dimension(self) -> float:
+        """The answer if no direction were evened out."""
+        return Belief.of(self.measurements, self.features.unevened()).dimension
+
+    @property
     def hidden_signal(self) -> Signal | None:
         """The signal, if noise hides it from the neighbourhoods."""
         radii = self.measurements.radii
@@ -72,12 +78,25 @@ class Analysis:
         return self.signal if is_hidden else None
 
     @cached_property
+    def signal_steps(self) -> SignalSteps | None:
+        """How the curve goes on along the signal, if noise hides that."""
+        curve, signal = self.measurements.curve, self.hidden_signal
+        return None if curve is None or signal is None else signal.steps_beyond(curve)
+
+    @property
+    def is_denoised(self) -> Mask | None:
+        """For each step of `curve`: whether it is one of those."""
+        if (curve := self.curve) is None:
+            return None
+        return np.isin(curve.n_neighbors, self.signal_steps.ranks if self.signal_steps else [])
+
+    @cached_property
     def curve(self) -> Curve | None:
         """The dimension at each scale. If noise hides the signal, it goes on along the signal."""
-        curve, signal = self.measurements.curve, self.hidden_signal
-        if curve is None or signal is None:
+        curve = self.measurements.curve
+        if curve is None or self.signal_steps is None:
             return curve
-        ranks, dimensions, _ = signal.steps_beyond(curve)
+        ranks, dimensions, _ = self.signal_steps
         steps = Curve(ranks, curve.radius_at(ranks), dimensions)
         is_kept = curve.n_neighbors < ranks[0]
         return Curve._make(np.r_[old[is_kept], new] for old, new in zip(curve, steps, strict=True))

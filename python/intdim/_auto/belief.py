@@ -61,12 +61,11 @@ class Belief:
     def of(cls, measurements: Measurements, features: Features) -> "Belief":
         inputs = features.network, features.summary, features.per_candidate
         scores = linear_algebra(networks.scores, *inputs, work=0)
-        odds = np.hstack([scores.candidates.reshape(len(scores.kinds), -1), scores.kinds])
         # The networks disagree on data unlike their training, and their mean is then wide.
-        probabilities = softmax(odds.astype(float), axis=1).mean(axis=0)
+        probabilities = softmax(networks.joined(scores).astype(float), axis=1).mean(axis=0)
         if not np.isfinite(probabilities).all():
             raise ValueError("Auto cannot measure this data: some of its distances are degenerate")
-        wholes, (fractal, clear, drowned) = probabilities[:-3].reshape(-1, 2), probabilities[-3:]
+        [wholes], [(fractal, clear, drowned)] = networks.parted(probabilities[None])
 
         radii = measurements.radii
         answers = [_whole(features.candidates.astype(float), wholes, radii)]

@@ -29,9 +29,9 @@ def coordinates_of(points: Points, rows: Indices, context: Context) -> Any:
         distances = points.distances(rows[:, None], rows[:_N_LANDMARKS], context)
         values = linear_algebra(_classical_scaling, distances / distances.max(), work=0)
     else:
-        values = _widest_columns(points.values, rows)
+        values, columns = _widest_columns(points.values, rows)
         if (lengths := points.metric.period_of_columns(points.n_features)) is not None:
-            values = _on_circles(values, lengths[: values.shape[1]])
+            values = _on_circles(values, lengths[columns])
         elif _are_counts(values[:_N_PROBES]) and values.min() >= 0:
             values = np.sqrt(values, out=values)
     # Moving to the first row is exact where the data has a large offset; the mean is not.
@@ -48,16 +48,16 @@ def _are_counts(values: Any) -> bool:
     return bool(np.sum(offsets**3) > 0.4 * np.sum(np.mean(offsets**2, axis=0) ** 1.5) * len(values))
 
 
-def _widest_columns(values: Any, rows: Indices) -> Any:
-    """A dense copy of some rows."""
+def _widest_columns(values: Any, rows: Indices) -> tuple[Any, Indices | slice]:
+    """A dense copy of some rows, and the columns that it has."""
     if values.shape[1] <= _MOST_COLUMNS:
-        return values[rows].toarray() if is_sparse(values) else values[rows]
+        return values[rows].toarray() if is_sparse(values) else values[rows], slice(None)
     probes = values[rows[:_N_PROBES]]
     activity = np.ravel(abs(probes[1:] - probes[:-1]).sum(axis=0))
     columns = np.sort(np.argsort(-activity, kind="stable")[:_MOST_COLUMNS])
-    return (
-        values[rows][:, columns].toarray() if is_sparse(values) else values[np.ix_(rows, columns)]
-    )
+    if is_sparse(values):
+        return values[rows][:, columns].toarray(), columns
+    return values[np.ix_(rows, columns)], columns
 
 
 def _on_circles(values: Any, lengths: Floats) -> Floats:

@@ -44,8 +44,8 @@ class Auto(Estimator):
 
     Attributes
     ----------
-    {kind_, interval_, notes_, noise_size_, small_scale_dimension_, scale_, curve_, plateau_}
-    {basis_, n_points_}
+    {kind_, interval_, notes_, noise_size_, small_scale_dimension_, scale_, curve_, is_denoised_}
+    {plateau_, basis_, n_points_}
     n_queries_ : int or None
         The number of rows that were sampled as queries, if any were. `n_points_` is then an
         estimate.
@@ -97,6 +97,7 @@ class Auto(Estimator):
         self.noise_size_ = analysis.signal and analysis.signal.noise
         self.small_scale_dimension_ = analysis.small_scale_dimension
         self.curve_, self.plateau_, self.scale_ = analysis.curve, analysis.plateau, analysis.scale
+        self.is_denoised_ = analysis.is_denoised
         self.basis_ = _BASES[analysis.measurements.basis]
         self.n_points_ = neighborhoods.n_points
         self.n_queries_ = None if sampled is None else len(sampled)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from intdim._auto.analysis import Analysis
-from intdim._auto.belief import Belief
-from intdim._auto.radii import inverse_dimensions
-from intdim._auto.signal import AGREEMENT
-from intdim._auto.units import Standardize, count_level_columns
+from intdim._auto.parts import parts_of_neighborhoods, parts_of_signal
+from intdim._auto.radii import AGREEMENT
+from intdim._auto.units import Standardize, count_loose_columns, count_small_columns
 from intdim._search.ties import describe_ties, has_many_ties
 from intdim._text import rounded
 
@@ -20,12 +19,10 @@ _NOVEL_DOUBT, _MOST_NOVELTY = 1.5, 3.0
 _ROWS_PER_DIMENSION = 15
 #: So many small columns of one size may be noise, even if the networks count them.
 _FEWEST_LEVEL_COLUMNS = 3
+#: Columns whose dimension is over this fraction of their number are all but independent.
+_FILLING = 0.8
 #: Directions are of unequal size if their variances are this factor apart.
 _UNEQUAL_VARIANCES = 4.0
-#: Parts differ when their dimensions are this factor apart, and by more than sampling explains.
-_PARTS_FACTOR = 1.8
-#: A part of only so many of the rows is worth a note if it differs by this factor.
-_SMALL_PART, _SMALL_PART_FACTOR = 0.02, 3.0
 #: Under so many dimensions, steps of the curve within this factor can show a slight excess.
 _MOST_LAYERED, _LEVEL_FACTOR = 4, 1.12
 #: In a time series, this fraction of the rows has the row before or after it as a close neighbour.
@@ -78,7 +75,7 @@ def _ties(analysis: Analysis) -> Note | None:
         return None
     return Note(
         f"The values are coarse: {describe_ties(neighborhoods.distances)}. "
-        "Values with more digits would give a sharper answer.",
+        "More columns, or finer values, would give a sharper answer.",
         _around(analysis),
     )
 
@@ -105,22 +102,29 @@ def _time_series(analysis: Analysis) -> Note | None:
 def _scaled_columns(analysis: Analysis) -> Note | None:
     if (scales := analysis.neighborhoods.metric.scales) is None:
         return None
-    return Note(
+    text = (
         f"The columns seem to be in different units: one of large values (column "
         f"{scales.argmax()}, counting from 0) hid others. So each was divided by its standard "
         "deviation, which is the unit of the scale and the curve. standardize=False keeps the "
         "units."
     )
+    dimension = analysis.belief.dimension
+    if dimension < _FILLING * analysis.measurements.max_dimension:
+        return Note(text)
+    n_small = count_small_columns(np.log(scales))
+    as_noise = max(1, dimension - n_small)
+    doubt = f"If the {n_small} smallest are only noise, the dimension is {rounded(as_noise)}."
+    return Note(f"{text} {doubt}", (as_noise,))
 
 
 def _noise_or_units(analysis: Analysis) -> Note | None:
     shapes, belief = analysis.measurements.shapes, analysis.belief
     if shapes is None or shapes.evened is None or belief.kind == "effective":
         return None
-    n_small = count_level_columns(analysis.neighborhoods, shapes.components.columns)
+    n_small = count_loose_columns(analysis.neighborhoods, shapes.components.columns)
     n_large, split = analysis.measurements.max_dimension - n_small, shapes.evened[1]
     are_counted = belief.dimension > n_large
-    if n_small and belief.has_noise and not are_counted:
+    if n_small and not are_counted:
         as_noise, as_units = belief.dimension, belief.dimension + n_small
     elif n_small >= _FEWEST_LEVEL_COLUMNS and are_counted and not belief.has_noise:
         as_noise, as_units = max(1, belief.dimension - n_small), belief.dimension
@@ -143,15 +147,17 @@ def _evened_directions(analysis: Analysis) -> Note | None:
     if shapes is None or radii is None or shapes.evened is None or belief.kind == "effective":
         return None
     view, split = shapes.evened
-    counted = shapes.patches.spectra[-1].log_fractions[: round(belief.dimension)]
-    if len(counted) < 2 or np.ptp(counted) < np.log(_UNEQUAL_VARIANCES):
+    logs = shapes.patches.spectra[-1].log_fractions
+    counted = logs[: round(belief.dimension)]
+    # By Marchenko and Pastur's law, sampling alone spreads equal variances so far.
+    by_chance = 4 * np.arctanh(np.sqrt(len(counted) / (len(logs) + 1)))
+    if np.ptp(counted) < np.log(_UNEQUAL_VARIANCES) + by_chance:
         return None
     # Evening mattered if it raises the reading, or else if the networks answer less without it.
     if min(view.radii.corrected, belief.dimension) <= AGREEMENT * radii.corrected:
         if belief.dimension < AGREEMENT * split.strong.corrected:
             return None
-        as_given = Belief.of(measurements, analysis.features.unevened())
-        if belief.dimension < AGREEMENT * as_given.dimension:
+        if belief.dimension < AGREEMENT * analysis.unevened_dimension:
             return None
     return Note(
         "Some directions are far smaller than others but are not noise, so they were evened out "
@@ -164,7 +170,8 @@ def _noise(analysis: Analysis) -> Note | None:
     if signal is None or reading is None:
         return None
     size = f"the rows lie about {signal.noise:.2g} from the signal"
-    if (n_columns := analysis.neighborhoods.n_varying_columns) is not None:
+    n_columns = analysis.neighborhoods.n_varying_columns
+    if n_columns is not None and analysis.neighborhoods.metric.is_round:
         size += f", or {signal.noise / np.sqrt(n_columns):.2g} in each column"
     if reading < analysis.belief.dimension * (AGREEMENT + 1) / 2:
         return Note(f"Noise was not counted: {size}. Weaker signals than that cannot be seen.")
@@ -204,33 +211,17 @@ def _crumpled(analysis: Analysis) -> Note | None:
 
 
 def _parts(analysis: Analysis) -> Note | None:
-    neighborhoods, radii = analysis.neighborhoods, analysis.measurements.radii
+    if analysis.measurements.radii is None or analysis.measurements.is_evenly_spaced:
+        return None
     # Under noise, the neighbourhoods differ as the noise does.
-    if radii is None or analysis.measurements.is_evenly_spaced or analysis.hidden_signal:
+    signal = analysis.hidden_signal
+    parts = parts_of_signal(signal) if signal else parts_of_neighborhoods(analysis)
+    if parts is None:
         return None
-    inverses = inverse_dimensions(neighborhoods.unfiltered().distances)
-    inverses[~neighborhoods.is_used] = np.median(inverses)
-    surroundings = neighborhoods.nearby_lists(analysis.context)
-    # One neighbourhood is too noisy, so each takes the mean of its surroundings.
-    for _ in range(3):
-        inverses = inverses[surroundings].mean(axis=1)
-    fractions = [1 - _SMALL_PART, 0.9, 0.5, 0.1, _SMALL_PART]
-    lowest, low, middle, high, highest = 1 / np.quantile(inverses, fractions)
-    by_chance = 1 + 2 / neighborhoods.n_neighbors
-    held: tuple[float, ...] = ()
-    if high > low * _PARTS_FACTOR * by_chance:
-        held = (0.9 * low, _DOUBT * radii.ball_that_reads(high))
-    elif max(middle / lowest, highest / middle) > _SMALL_PART_FACTOR * by_chance:
-        low, high = (lowest, middle) if middle / lowest > highest / middle else (middle, highest)
-    else:
-        return None
-    low, high = (
-        min(radii.ball_that_reads(end), neighborhoods.max_dimension) for end in (low, high)
-    )
     return Note(
-        f"Parts of the data differ in dimension, from about {low:.0f} to {high:.0f}. "
+        f"Parts of the data differ in dimension, from about {parts.low:.0f} to {parts.high:.0f}. "
         "local_dimension shows where.",
-        held,
+        () if parts.is_one_small else (0.9 * parts.low, _DOUBT * parts.high),
     )
 
 

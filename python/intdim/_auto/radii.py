@@ -11,6 +11,11 @@ from intdim._search.ties import tied_fraction
 from intdim._tables import balls
 from intdim._types import Floats, Indices
 
+#: Two readings within this factor of each other agree.
+AGREEMENT = 1.25
+#: A step between successive radii leaves a cluster if it is by this factor, and if chance would
+#: give it so rarely even on a curve.
+_GAP_FACTOR, _GAP_CHANCE = 3.0, 1e-6
 #: Tied distances give an infinite slope, which is cut down to this.
 _STEEPEST = 4000.0
 #: The neighbours of the reference balls, and the fewest and most rows that their table has for it.
@@ -92,3 +97,13 @@ def inverse_dimensions(distances: Floats) -> Floats:
     """One over Levina and Bickel's estimate for each neighbourhood."""
     inverses = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1)
     return np.asarray(np.maximum(inverses, 1 / _STEEPEST))
+
+
+def count_before_gap(distances: Floats) -> Indices:
+    """For each list: how many of its neighbours come before it leaves a tight cluster."""
+    k = distances.shape[1]
+    least = np.maximum(_GAP_FACTOR, _GAP_CHANCE ** (-1 / np.arange(1, k)))
+    is_gap = distances[:, 1:] > least * distances[:, :-1]
+    # Fewer neighbours than three would give no reading.
+    is_gap[:, :2] = False
+    return np.where(is_gap.any(axis=1), 1 + is_gap.argmax(axis=1), k)

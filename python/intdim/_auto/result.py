@@ -21,7 +21,7 @@ from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
 from intdim._text import rounded
-from intdim._types import Indices, Seed
+from intdim._types import Indices, Mask, Seed
 
 _KINDS = {
     "manifold": "it has a clear dimension",
@@ -40,8 +40,8 @@ class Estimate:
     ----------
     dimension : float
         The degrees of freedom of the signal. ``float(result)`` gives it too.
-    {kind, interval, notes, noise_size, small_scale_dimension, scale, curve, plateau, basis}
-    {n_points, n_duplicates, n_near_duplicates, n_outliers, status, representative}
+    {kind, interval, notes, noise_size, small_scale_dimension, scale, curve, is_denoised, plateau}
+    {basis, n_points, n_duplicates, n_near_duplicates, n_outliers, status, representative}
     n_queries : int or None
         The number of rows that were sampled as queries, if any were. `status` and `representative`
         then cover those rows alone, and the counts are estimates for all of X.
@@ -57,6 +57,7 @@ class Estimate:
     small_scale_dimension: float | None
     scale: float | None
     curve: Curve | None
+    is_denoised: Mask | None
     plateau: tuple[float, float] | None
     basis: str
     n_points: int

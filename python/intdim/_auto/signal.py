@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from intdim import _core
 from intdim._auto.patches import SMALLEST_FRACTION, doublings, spread_ranks
-from intdim._auto.radii import Curve
+from intdim._auto.radii import AGREEMENT, Curve
 from intdim._auto.views import Sample, View
 from intdim._context import Context
 from intdim._data.points import Points
@@ -25,8 +25,6 @@ _N_NEAREST_ANCHORS = 4
 #: A count of components passes from one number to the next over this fraction of the gap.
 _SOFTNESS = 0.08
 _FIRST_RANK = 16
-#: Two readings within this factor of each other agree.
-AGREEMENT = 1.25
 
 
 class SignalSteps(NamedTuple):
@@ -55,11 +53,11 @@ class Signal:
         [(spreads, fractions)] = _core.patch_shapes(
             self.neighborhoods.points, [members], self.context
         )
-        beyond = spreads**2 * np.maximum(fractions[:, d:].sum(axis=1), 0)
+        beyond = spreads * np.sqrt(np.maximum(fractions[:, d:].sum(axis=1), 0))
         # The first d components have taken some noise with them, from the rows and the columns.
         size, width = rows.shape[1], self.neighborhoods.max_dimension
         taken = max(size - 1 - d, 1) / size * max(width - d, 1) / width
-        return float(np.sqrt(np.median(beyond) / taken))
+        return float(np.median(beyond) / np.sqrt(taken))
 
     def steps_beyond(self, curve: Curve) -> SignalSteps:
         """Where to leave a curve of plain distances, and how it goes on to the signal's plateau.
@@ -81,17 +79,20 @@ class Signal:
         kept = np.s_[min(int(is_clearer.argmax()), last) : last + 1]
         return SignalSteps(ranks[kept].astype(np.intp), slopes[kept], np.minimum(errors[kept], 1))
 
-    def local_dimensions(self, points: Indices) -> Floats:
-        """Around each of `points`: how many components rise above the noise of a large patch."""
-        d, anchors = self.dimension, self.sample.order[:_N_ANCHORS]
-        full = self.sample.weighted(self.sample.variances, self.context)
-        rows = self._patches(self._clearest_ranks, _N_ANCHORS)
+    def count_components(self, n_anchors: int) -> Floats:
+        """How many rise above the noise, in a large patch around each of so many rows."""
+        d, full = self.dimension, self.sample.weighted(self.sample.variances, self.context)
+        rows = self._patches(self._clearest_ranks, n_anchors)
         [(_, fractions)] = _core.patch_shapes(full, [rows], self.context)
         logs = np.log(np.maximum(fractions, SMALLEST_FRACTION))
         last, following = np.median(logs, axis=0).take([d - 1, d], mode="clip")
         softness = _SOFTNESS * (last - following) + SMALLEST_FRACTION
-        counts = np.maximum(expit((logs - (last + following) / 2) / softness).sum(axis=1), 1)
+        counts = expit((logs - (last + following) / 2) / softness).sum(axis=1)
+        return np.asarray(np.maximum(counts, 1))
 
+    def local_dimensions(self, points: Indices) -> Floats:
+        """For each of `points`: the mean count of components at the nearest anchors."""
+        anchors, counts = self.sample.order[:_N_ANCHORS], self.count_components(_N_ANCHORS)
         among = self.sample.points[np.sort(anchors)]
         k = min(_N_NEAREST_ANCHORS, len(among) - 1)
         nearest, _ = self.neighborhoods.search(points, among, k, self.context)

@@ -16,7 +16,9 @@ Standardize: TypeAlias = bool | Literal["auto"]
 
 #: About so many values tell how the columns spread, but never fewer than so many rows.
 _PROBED_VALUES, _FEWEST_PROBES = 200_000, 100
-#: Up to so many columns can hide the rest. More make neighbourhoods rich enough for the views.
+#: Up to so many columns are a table, in which each may have a unit of its own.
+_TABLE_WIDTH = 64
+#: Of more columns, only so many can hide the rest. More make neighbourhoods rich enough.
 _MOST_DOMINANT = 8
 #: The standard deviation of the logarithms of the spreads, from which on they look like units:
 #: of all columns, and within the large and the small ones, where noise would be level.
@@ -29,10 +31,8 @@ _FEWEST_COMPONENTS = 20
 _ACTIVE_RANGE = 0.02
 #: Outliers that raise a column's standard deviation by this factor do not count towards it.
 _INFLATED = 3.0
-#: More columns of one size are no coincidence of units.
-_TABLE_WIDTH = 64
 #: Small columns lie this factor under the rest, and neighbours share hardly any of their variance.
-_LEVEL_RATIO, _INDEPENDENT_CONTRAST = 2.5, 2.0
+_SMALL_RATIO, _INDEPENDENT_CONTRAST = 2.5, 2.0
 
 
 def check_standardize(name: str, value: Any) -> None:
@@ -84,18 +84,20 @@ def _deviations(neighborhoods: Neighborhoods) -> Floats:
     return np.where(deviations > 0, deviations, 1)
 
 
-def count_level_columns(neighborhoods: Neighborhoods, columns: Columns) -> int:
+def count_small_columns(log_sizes: Floats) -> int:
+    """How many columns lie under the widest gap between their sizes."""
+    return 1 + int(np.diff(np.sort(log_sizes)).argmax())
+
+
+def count_loose_columns(neighborhoods: Neighborhoods, columns: Columns) -> int:
     """How many small columns could be noise as well as measurements in another unit."""
     logs = columns.log_variances / 2
     if not _can_scale(neighborhoods) or not 1 < len(logs) <= _TABLE_WIDTH:
         return 0
-    n_large = 1 + int(np.diff(logs).argmin())
-    is_level = logs[n_large:].std() < _SCATTER_WITHIN_LEVELS
-    is_apart = logs[n_large - 1] - logs[n_large] > np.log(_LEVEL_RATIO)
+    n_large = len(logs) - count_small_columns(logs)
+    is_apart = logs[n_large - 1] - logs[n_large] > np.log(_SMALL_RATIO)
     is_independent = columns.log_contrasts[n_large:].max() < np.log(_INDEPENDENT_CONTRAST)
-    if not (is_level and is_apart and is_independent) or _are_components(
-        _log_spreads(neighborhoods)
-    ):
+    if not (is_apart and is_independent) or _are_components(_log_spreads(neighborhoods)):
         return 0
     return len(logs) - n_large
 
@@ -107,19 +109,21 @@ def _can_scale(neighborhoods: Neighborhoods) -> bool:
 
 
 def _log_spreads(neighborhoods: Neighborhoods) -> Floats:
-    """Of the bulk of each column, against the widest. It is empty if most columns are idle."""
+    """Of the bulk of each active column, against the widest. Wide, idle data has none."""
     points, rows = neighborhoods.points, neighborhoods.locate(neighborhoods.used)
     n_probes = max(_PROBED_VALUES // points.n_features, _FEWEST_PROBES)
     probes = points.values[rows[:: 1 + len(rows) // n_probes]]
+    is_wide = points.n_features > _TABLE_WIDTH
     if is_sparse(probes):
-        if probes.nnz < 0.05 * probes.shape[0] * len(columns := np.unique(probes.indices)):
+        columns = np.unique(probes.indices)
+        if is_wide and probes.nnz < 0.05 * probes.shape[0] * len(columns):
             return np.empty(0)
         probes = probes[:, columns].toarray()
     tenth = len(probes) // 10
     lowest, low, high, highest = np.sort(probes, axis=0)[[0, tenth, -1 - tenth, -1]].astype(float)
     # The margins of images and rare counts are small because they are mostly idle.
     is_active = high - low > _ACTIVE_RANGE * (highest - lowest)
-    if is_active.sum() < max(2, np.count_nonzero(highest > lowest) / 2):
+    if is_active.sum() < max(2, is_wide * np.count_nonzero(highest > lowest) / 2):
         return np.empty(0)
     logs = np.log((high - low)[is_active])
     return np.asarray(logs - logs.max())
@@ -131,9 +135,12 @@ def _are_components(log_spreads: Floats) -> bool:
 
 
 def _look_like_units(log_spreads: Floats) -> bool:
-    """Whether a few columns dominate, and the sizes of the rest are unlike those of noise."""
+    """Whether some columns dominate, and the sizes of the rest are unlike those of noise."""
     variances, descending = np.exp(2 * log_spreads), np.sort(log_spreads)[::-1]
-    if not len(variances) or variances.sum() ** 2 > _MOST_DOMINANT * np.sum(variances**2):
+    if not len(variances):
+        return False
+    n_dominant = variances.sum() ** 2 / np.sum(variances**2)
+    if len(variances) > _TABLE_WIDTH and n_dominant > _MOST_DOMINANT:
         return False
     if descending[0] - descending[1] > np.log(_LONE_RATIO):
         return True

@@ -62,11 +62,30 @@ def forward(
     return Scores(dense("scores", hidden) + mask, overall[..., :3], overall[..., 3:])
 
 
+def joined(scores: Scores, concatenate: Callable[..., Any] = np.concatenate) -> Any:
+    """The log odds of all outcomes in one row, for a softmax."""
+    return concatenate([scores.candidates.reshape(len(scores.kinds), -1), scores.kinds], 1)
+
+
+def parted(outcomes: Any) -> tuple[Any, Any]:
+    """From such rows, the values of the candidates and of the kinds, shaped as in `Scores`."""
+    return outcomes[:, :-3].reshape(len(outcomes), -1, 2), outcomes[:, -3:]
+
+
+def standardized(values: Any, statistics: Any) -> Any:
+    """`statistics` has each feature's least and greatest value, mean and scale in the training."""
+    low, high, mean, scale = statistics
+    # A network says nothing sound about values that it has never seen.
+    return (np.clip(values, low, high) - mean) / scale
+
+
 def scores(name: str, summary: Mapping[str, Any], table: Mapping[str, Any]) -> Scores:
     """The output of the networks `name`, for features by name."""
-    return forward(
-        _load(name), _clipped(name, "summary", summary)[None], _clipped(name, "table", table)
+    row, rows = (
+        standardized(_in_order(name, part, features), _load(name)[f"{part}.statistics"])
+        for part, features in {"summary": summary, "table": table}.items()
     )
+    return forward(_load(name), row[None], rows)
 
 
 def fraction(scores: Scores) -> tuple[float, float]:
@@ -84,12 +103,6 @@ def novelty(name: str, summary: Mapping[str, Any]) -> float:
     _, _, mean, scale = table["summary.statistics"]
     offsets = (_in_order(name, "summary", summary) - mean) / scale - table["prototypes"]
     return float(np.sqrt(np.nansum(offsets**2, axis=1).min()) / table["reach"])
-
-
-def _clipped(name: str, part: str, features: Mapping[str, Any]) -> Any:
-    low, high, mean, scale = _load(name)[f"{part}.statistics"]
-    # A network says nothing sound about values that it has never seen.
-    return (np.clip(_in_order(name, part, features), low, high) - mean) / scale
 
 
 def _in_order(name: str, part: str, features: Mapping[str, Any]) -> Any:

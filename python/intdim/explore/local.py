@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from intdim._auto.analysis import analyze_for_noise
+from intdim._auto.radii import count_before_gap
 from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._docstrings import documented
@@ -19,6 +20,9 @@ from intdim._search.ties import LEAST_GROWTH, check_ties
 from intdim._types import Floats, Indices
 from intdim.estimators.traits import Needs, Supply, Traits
 from intdim.explore.bias import log_growth, unbiased
+
+#: A row of a tight cluster is read by so many neighbours.
+_FEWEST_MATES = 5
 
 
 @documented
@@ -48,7 +52,8 @@ def local_dimension(
 
     Where `estimate` finds that noise hides the signal from the neighbourhoods, a value is instead
     the number of principal components that rise above the noise, in large patches around the row.
-    Far clusters and thin parts keep the values of their own neighbourhoods.
+    Far clusters and thin parts keep the values of their own neighbourhoods. A row in a tight
+    cluster of under k rows is measured within that cluster.
 
     Where parts of different dimension touch, values pass gradually from one to the other. Shapes
     with less edge than a ball read high from about 10 dimensions: with 2500 rows, a Gaussian of 10
@@ -89,17 +94,29 @@ def local_dimension(
             check_ties(neighborhoods.distances, "local_dimension", context)
 
         links = _links(neighborhoods)
-        degrees = links.sum(axis=1)
-        growth = log_growth(
-            neighborhoods.unfiltered().distances, np.clip(neighborhoods.lengths, 2, k)
-        )
-        for _ in range(smoothing):
-            growth = (growth + links @ growth) / (1 + degrees)
-        readings = 1 / np.maximum(growth, LEAST_GROWTH)
-        values = unbiased(readings, _part_sizes(links, neighborhoods), neighborhoods, context)
+        values = _read(neighborhoods, links, smoothing, _part_sizes(links, neighborhoods), context)
+        n_mates = count_before_gap(neighborhoods.unfiltered().distances)
+        if (is_clustered := (n_mates >= _FEWEST_MATES) & (n_mates < k)).any():
+            # The references hold only for lists that are short against their part.
+            short = neighborhoods.nearest(_FEWEST_MATES)
+            within = _read(short, links, smoothing, n_mates + 1, context)
+            values[is_clustered] = within[is_clustered]
         if analysis is not None and (signal := analysis.signal) is not None:
             values[signal.sample.typical] = signal.local_dimensions(signal.sample.typical)
         return _bounded(values, neighborhoods, context)[neighborhoods.graph.point_of_row]
+
+
+def _read(
+    neighborhoods: Neighborhoods, links: Any, smoothing: int, part_sizes: Indices, context: Context
+) -> Floats:
+    distances = neighborhoods.unfiltered().distances
+    # The jump out of a tight cluster is no growth, so a list is read up to there.
+    lengths = np.clip(neighborhoods.lengths, 2, count_before_gap(distances))
+    last = np.take_along_axis(distances, lengths[:, None] - 1, axis=1)
+    growth, degrees = log_growth(np.minimum(distances, last), lengths), links.sum(axis=1)
+    for _ in range(smoothing):
+        growth = (growth + links @ growth) / (1 + degrees)
+    return unbiased(1 / np.maximum(growth, LEAST_GROWTH), part_sizes, neighborhoods, context)
 
 
 def _links(neighborhoods: Neighborhoods) -> Any:

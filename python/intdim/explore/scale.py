@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from intdim._auto.analysis import Analysis, analyze_for_noise
-from intdim._auto.signal import AGREEMENT
+from intdim._auto.radii import AGREEMENT
 from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._docstrings import documented
@@ -154,14 +154,12 @@ def _along_signal(
     steps: list[_Step], analysis: Analysis, is_by_rank: bool
 ) -> tuple[list[_Step], int]:
     """If noise keeps the steps from the plateau, the signal's take over. Also how many are kept."""
-    signal, curve = analysis.signal, analysis.measurements.curve
-    if (
-        signal is None
-        or curve is None
-        or min(dimension for _, _, dimension, _ in steps) <= AGREEMENT * signal.dimension
-    ):
+    curve, lowest = analysis.measurements.curve, min(dimension for _, _, dimension, _ in steps)
+    if lowest <= AGREEMENT * analysis.belief.dimension:
         return steps, len(steps)
-    ranks, dimensions, errors = signal.steps_beyond(curve)
+    assert curve is not None
+    assert analysis.signal_steps is not None
+    ranks, dimensions, errors = analysis.signal_steps
     # A step starts at half its rank. Second neighbours among m of N rows have the rank 2 N / m.
     scales = curve.radius_at(ranks / np.sqrt(2))
     sizes = (

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 import intdim
-from intdim._auto.signal import AGREEMENT
+from intdim._auto.radii import AGREEMENT
 from intdim._data.arrays import as_table, is_sparse
 from intdim._docstrings import documented
 from intdim._text import rounded
@@ -31,7 +31,10 @@ def estimate(result: Estimate, *, ax: Axes | None = None) -> Axes:
     if (curve := result.curve) is None:
         raise ValueError("an estimate from ranks alone has no scales to draw")
     ax = axes(ax)
-    ax.plot(curve.radius, curve.dimension, "o-", markersize=4, label="at each scale, uncorrected")
+    (line,) = ax.plot(
+        curve.radius, curve.dimension, "o-", markersize=4, label="at each scale, uncorrected"
+    )
+    _mark_denoised(ax, line, result.is_denoised, "along the signal")
     ax.axhline(
         result.dimension, label=f"estimate: {rounded(result.dimension)} ({result.kind})", **GUIDE
     )
@@ -76,10 +79,7 @@ def scale_curve(curve: ScaleCurve, *, ax: Axes | None = None, label: str | None 
     ax = axes(ax)
     (line,) = ax.plot(curve.scales, curve.dimensions, "o-", markersize=4, label=label)
     ax.fill_between(curve.scales, curve.lower, curve.upper, color=line.get_color(), alpha=0.2, lw=0)
-    # Open markers tell the steps along the signal from those of plain distances.
-    along = curve.scales[curve.is_denoised], curve.dimensions[curve.is_denoised]
-    if curve.is_denoised.any():
-        ax.plot(*along, "o", markersize=6, color=line.get_color(), markerfacecolor="white")
+    _mark_denoised(ax, line, curve.is_denoised)
     _label_scales(ax)
     if label is not None:
         ax.legend()
@@ -167,6 +167,13 @@ def comparison(table: Comparison, *, ax: Axes | None = None) -> Axes:
     draw_dots(ax, {entry.estimator: entry.dimension for entry in entries})
     ax.set(xlabel="dimension")
     return ax
+
+
+def _mark_denoised(ax: Axes, line: Any, is_denoised: Any, label: str | None = None) -> None:
+    """Open markers tell the steps along the signal from those of plain distances."""
+    if is_denoised.any():
+        x, y = line.get_xydata()[is_denoised].T
+        ax.plot(x, y, "o", markersize=6, color=line.get_color(), mfc="white", label=label)
 
 
 def _label_scales(ax: Axes) -> None:
