@@ -19,7 +19,7 @@ _NOVEL_DOUBT, _MOST_NOVELTY = 1.5, 3.0
 _ROWS_PER_DIMENSION = 15
 #: So many small columns of one size may be noise, even if the networks count them.
 _FEWEST_LEVEL_COLUMNS = 3
-#: Columns whose dimension is over this fraction of their number are all but independent.
+#: Data all but fills its columns if its dimension is over this fraction of their number.
 _FILLING = 0.8
 #: Directions are of unequal size if their variances are this factor apart.
 _UNEQUAL_VARIANCES = 4.0
@@ -53,6 +53,16 @@ def annotated(
 
 def _around(analysis: Analysis, factor: float = _DOUBT) -> tuple[float, float]:
     return analysis.belief.dimension / factor, analysis.belief.dimension * factor
+
+
+def _are_directions_unequal(analysis: Analysis) -> bool:
+    """Whether the principal components that were counted differ in size."""
+    assert analysis.measurements.shapes is not None
+    logs = analysis.measurements.shapes.patches.spectra[-1].log_fractions
+    counted = logs[: max(1, round(analysis.belief.dimension))]
+    # By Marchenko and Pastur's law, sampling alone spreads equal variances so far.
+    by_chance = 4 * np.arctanh(np.sqrt(len(counted) / (len(logs) + 1)))
+    return bool(np.ptp(counted) > np.log(_UNEQUAL_VARIANCES) + by_chance)
 
 
 def _lists_alone(analysis: Analysis) -> Note | None:
@@ -109,11 +119,14 @@ def _scaled_columns(analysis: Analysis) -> Note | None:
         "units."
     )
     dimension = analysis.belief.dimension
-    if dimension < _FILLING * analysis.measurements.max_dimension:
+    # Noise would fill its columns, and leave them uncorrelated.
+    is_filled = dimension >= _FILLING * analysis.measurements.max_dimension
+    if not is_filled or _are_directions_unequal(analysis):
         return Note(text)
     n_small = count_small_columns(np.log(scales))
     as_noise = max(1, dimension - n_small)
-    doubt = f"If the {n_small} smallest are only noise, the dimension is {rounded(as_noise)}."
+    subject = f"{n_small} smallest are" if n_small > 1 else "smallest is"
+    doubt = f"If the {subject} only noise, the dimension is {rounded(as_noise)}."
     return Note(f"{text} {doubt}", (as_noise,))
 
 
@@ -147,11 +160,7 @@ def _evened_directions(analysis: Analysis) -> Note | None:
     if shapes is None or radii is None or shapes.evened is None or belief.kind == "effective":
         return None
     view, split = shapes.evened
-    logs = shapes.patches.spectra[-1].log_fractions
-    counted = logs[: round(belief.dimension)]
-    # By Marchenko and Pastur's law, sampling alone spreads equal variances so far.
-    by_chance = 4 * np.arctanh(np.sqrt(len(counted) / (len(logs) + 1)))
-    if np.ptp(counted) < np.log(_UNEQUAL_VARIANCES) + by_chance:
+    if not _are_directions_unequal(analysis):
         return None
     # Evening mattered if it raises the reading, or else if the networks answer less without it.
     if min(view.radii.corrected, belief.dimension) <= AGREEMENT * radii.corrected:

@@ -106,4 +106,4 @@ def count_before_gap(distances: Floats) -> Indices:
     is_gap = distances[:, 1:] > least * distances[:, :-1]
     # Fewer neighbours than three would give no reading.
     is_gap[:, :2] = False
-    return np.where(is_gap.any(axis=1), 1 + is_gap.argmax(axis=1), k)
+    return np.asarray(np.where(is_gap.any(axis=1), 1 + is_gap.argmax(axis=1), k))
