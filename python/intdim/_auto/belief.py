@@ -26,6 +26,8 @@ _EFFECTIVE_SPREAD = 0.12
 _FLOOR_PROBABILITIES = (0.3, 0.7)
 #: Likewise between these ratios of the two readings. Muting weak directions alone gives less.
 _FLOOR_RATIOS = (4.0, 8.0)
+#: Measured data has ever weaker directions so many times as often as the simulated data.
+_EFFECTIVE_ODDS = 2.0
 #: The closest pairs of a crumpled manifold read up to this factor too high.
 _PAIRS_BIAS = 2.0
 #: Equally likely values of a standard normal variable.
@@ -61,6 +63,7 @@ class Belief:
     def of(cls, measurements: Measurements, features: Features) -> "Belief":
         inputs = features.network, features.summary, features.per_candidate
         scores = linear_algebra(networks.scores, *inputs, work=0)
+        scores = scores._replace(kinds=scores.kinds + np.log([1, _EFFECTIVE_ODDS, _EFFECTIVE_ODDS]))
         # The networks disagree on data unlike their training, and their mean is then wide.
         probabilities = softmax(networks.joined(scores).astype(float), axis=1).mean(axis=0)
         if not np.isfinite(probabilities).all():
