@@ -67,7 +67,8 @@ def _inputs(example: Example) -> list[Measurements]:
     if recipe >= {"flat", "dependent"} and not recipe & {"embedded", "beside noise"}:
         return []
     # Once columns of nothing but noise are as large as the others, they are dimensions.
-    if recipe & {"units", "z-scored"} and recipe & NOISE_APART:
+    is_scaled = recipe & {"units", "z-scored"} or example.full.shapes.metric.scales is not None
+    if is_scaled and recipe & NOISE_APART:
         return []
     # Further causes are signal unless noise covers them. Clusters that it covers show no dimension.
     level = example.noise_level

@@ -42,12 +42,12 @@ MIXTURE = {
     "regimes": Share(700, 300, 8000),
     "table": Share(3000, 0, 2500),
     "effective": Share(4500, 0, 8000),
-    "items": Share(3500, 60, 8000),
+    "items": Share(4700, 60, 8000),
     "drowned": Share(1600, 300, 5000),
-    "types": Share(1200, 300, 5000),
+    "types": Share(3000, 300, 5000),
     "fractal": Share(2800, 150),
     "two_parts": Share(400, 100),
-    "unrelated": Share(2000, 100, 5000),
+    "unrelated": Share(3000, 100, 5000),
     "discrete": Share(500, 0, 5000),
 }
 

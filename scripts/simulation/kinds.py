@@ -290,7 +290,8 @@ def types(rng: Generator, n: int) -> Draft:
     Z = standardized(endless.lineages(rng, n, rng.integers(30, 60))).astype(np.float32)
     count = int(log_uniform(rng, 200, min(1200, 1.5 * MOST_VALUES / n)))
     draft = Draft(responses.monotone(rng, Z, rng.uniform(0.6, 1.5), count), None, [])
-    d = rng.integers(3, 14)
+    # Shallow counts leave only a few directions clear of the noise.
+    d = int(log_uniform(rng, 1, 10))
     draft.add(noise.counted(rng, draft.X, d, 0, pick(rng, {"normalised": 4, "counts": 1})))
     if rng.random() < 0.4:
         draft.X = np.minimum((draft.X - draft.X.mean(axis=0)) / (draft.X.std(axis=0) + 1e-9), 10)

@@ -24,8 +24,9 @@ def test_columns_in_different_units_are_evened_out(form, seed):
     assert "standardize=False" in note_with(result, "different units")
 
 
-def test_the_units_can_be_kept():
-    result = estimate(in_mixed_units(0), standardize=False)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_units_can_be_kept(seed):
+    result = estimate(in_mixed_units(seed), standardize=False)
     assert result.dimension <= 4
     assert not any("units" in note for note in result.notes)
 

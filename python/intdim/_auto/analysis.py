@@ -1,6 +1,6 @@
 """One reading of a data set, which `estimate`, `local_dimension` and `scale_curve` share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -68,7 +68,10 @@ class Analysis:
     @property
     def unevened_dimension(self) -> float:
         """The answer if no direction were evened out."""
-        return Belief.of(self.measurements, self.features.unevened()).dimension
+        shapes = self.measurements.shapes
+        assert shapes is not None
+        measurements = replace(self.measurements, shapes=replace(shapes, evened=None))
+        return Belief.of(measurements, self.features.unevened()).dimension
 
     @property
     def hidden_signal(self) -> Signal | None:

@@ -28,6 +28,8 @@ _FLOOR_PROBABILITIES = (0.3, 0.7)
 _FLOOR_RATIOS = (4.0, 8.0)
 #: Measured data has ever weaker directions so many times as often as the simulated data.
 _EFFECTIVE_ODDS = 2.0
+#: A direction is thin under this fraction of a neighbourhood's variance along one dimension.
+_THIN = 0.01
 #: The closest pairs of a crumpled manifold read up to this factor too high.
 _PAIRS_BIAS = 2.0
 #: Equally likely values of a standard normal variable.
@@ -71,7 +73,8 @@ class Belief:
         [wholes], [(fractal, clear, drowned)] = networks.parted(probabilities[None])
 
         radii = measurements.radii
-        answers = [_whole(features.candidates.astype(float), wholes, radii)]
+        candidates = np.minimum(features.candidates, _most_that_count(measurements))
+        answers = [_whole(candidates, wholes, radii)]
         if radii is not None:
             shift, error = networks.fraction(scores)
             answers.append(_real("fractal", radii.pooled * np.exp(shift), error, fractal))
@@ -88,6 +91,18 @@ class Belief:
         return replace(
             self, kind="manifold", dimension=dimension, interval=interval, unresolved=self.dimension
         )
+
+
+def _most_that_count(measurements: Measurements) -> float:
+    """Unless directions may be evened out, those far thinner than a neighbourhood do not count."""
+    radii, shapes = measurements.radii, measurements.shapes
+    if radii is None or shapes is None or shapes.evened is not None:
+        return np.inf
+    local, whole = shapes.patches.spectra[1], shapes.patches.spectra[-1]
+    least = local.log_total + np.log(_THIN / radii.corrected)
+    count = np.count_nonzero(whole.log_total + whole.log_fractions > least)
+    # Sampling alone makes the last components of a patch thin.
+    return float(max(count, 1)) if count < len(whole.log_fractions) / 2 else np.inf
 
 
 def _whole(candidates: Floats, probabilities: Floats, radii: Radii | None) -> _Answer:

@@ -25,6 +25,8 @@ _N_NEAREST_ANCHORS = 4
 #: A count of components passes from one number to the next over this fraction of the gap.
 _SOFTNESS = 0.08
 _FIRST_RANK = 16
+#: So many components under the noise floor are kept, in case it was read too high.
+_N_SPARE_COMPONENTS = 6
 
 
 class SignalSteps(NamedTuple):
@@ -105,7 +107,11 @@ class Signal:
 
     @cached_property
     def _muted(self) -> Points:
-        return self.sample.weighted(self.sample.muted_variances, self.context)
+        """The rows along the components that can hold the signal or its curvature."""
+        variances = self.sample.muted_variances
+        n_loud = np.count_nonzero(self.sample.variances > self.sample.components.floor)
+        variances[max(n_loud, 2 * self.dimension) + _N_SPARE_COMPONENTS :] = 0
+        return self.sample.weighted(variances, self.context)
 
     @cached_property
     def _clearest_ranks(self) -> Indices:
