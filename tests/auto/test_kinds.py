@@ -19,6 +19,12 @@ def test_a_fractal_reads_as_its_fraction(name, dimension, n_rows):
     assert covers(result, dimension)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tightly_twisted_band_is_no_fractal(seed):
+    result = estimate(make("M11", 1000, random_state=seed).X)
+    assert (result.dimension, result.kind) == (2, "manifold")
+
+
 @pytest.mark.parametrize("n_rows", [2500, 10_000])
 def test_thin_layers_are_in_the_interval(n_rows):
     result = estimate(make("lorenz", n_rows).X)

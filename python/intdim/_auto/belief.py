@@ -76,8 +76,7 @@ class Belief:
         candidates = np.minimum(features.candidates, _most_that_count(measurements))
         answers = [_whole(candidates, wholes, radii)]
         if radii is not None:
-            shift, error = networks.fraction(scores)
-            answers.append(_real("fractal", radii.pooled * np.exp(shift), error, fractal))
+            answers.append(_fractal(radii, *networks.fraction(scores), fractal))
             answers.append(_effective(radii, measurements.shapes, clear, drowned))
         kind, dimension, has_noise, *_ = max(answers, key=lambda answer: answer.support)
         low, high = _interval(answers)
@@ -100,7 +99,7 @@ def _most_that_count(measurements: Measurements) -> float:
         return np.inf
     local, whole = shapes.patches.spectra[1], shapes.patches.spectra[-1]
     least = local.log_total + np.log(_THIN / radii.corrected)
-    count = np.count_nonzero(whole.log_total + whole.log_fractions > least)
+    count = int(np.count_nonzero(whole.log_total + whole.log_fractions > least))
     # Sampling alone makes the last components of a patch thin.
     return float(max(count, 1)) if count < len(whole.log_fractions) / 2 else np.inf
 
@@ -123,6 +122,14 @@ def _real(kind: Kind, dimension: float, spread: float, probability: float) -> _A
     values = dimension * np.exp(spread * _NORMAL)
     shares = np.full(len(values), probability / len(values))
     return _Answer(kind, float(dimension), False, probability, values, shares)
+
+
+def _fractal(radii: Radii, shift: float, error: float, probability: float) -> _Answer:
+    answer = _real("fractal", radii.pooled * np.exp(shift), error, probability)
+    whole = max(1.0, round(answer.dimension, 0))
+    # A fraction within its error of a whole number is no evidence of layers.
+    is_whole = abs(np.log(answer.dimension / whole)) < error
+    return answer._replace(kind="manifold", dimension=whole) if is_whole else answer
 
 
 def _effective(radii: Radii, shapes: Shapes | None, clear: float, drowned: float) -> _Answer:

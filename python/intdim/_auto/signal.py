@@ -109,7 +109,7 @@ class Signal:
     def _muted(self) -> Points:
         """The rows along the components that can hold the signal or its curvature."""
         variances = self.sample.muted_variances
-        n_loud = np.count_nonzero(self.sample.variances > self.sample.components.floor)
+        n_loud = int(np.count_nonzero(self.sample.variances > self.sample.components.floor))
         variances[max(n_loud, 2 * self.dimension) + _N_SPARE_COMPONENTS :] = 0
         return self.sample.weighted(variances, self.context)
 
