@@ -88,7 +88,7 @@ def _inputs(example: Example) -> list[Measurements]:
 def _is_endless(example: Example) -> bool:
     """Whether its directions are too many and too unequal for any measurement to find their end."""
     dimension, kind = example.dimension, example.recipe[0]
-    if kind in ("flat", "discrete"):
+    if kind in ("flat", "unrelated", "discrete"):
         return dimension > MOST_FLAT and "stretched" in example.recipe
     radii, shapes = example.full.radii, example.full.shapes
     reading = max(radii.corrected, shapes.evened[0].radii.corrected)

@@ -1,8 +1,11 @@
 """Fractions, effective dimensions, and rows or columns that must not decide the answer."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from intdim import estimate, local_dimension
+from intdim._auto.belief import _fractal
 from intdim.datasets import make
 from scipy.stats import ortho_group
 
@@ -19,10 +22,12 @@ def test_a_fractal_reads_as_its_fraction(name, dimension, n_rows):
     assert covers(result, dimension)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_tightly_twisted_band_is_no_fractal(seed):
-    result = estimate(make("M11", 1000, random_state=seed).X)
-    assert (result.dimension, result.kind) == (2, "manifold")
+@pytest.mark.parametrize(
+    ("error", "kind", "dimension"), [(0.05, "manifold", 2), (0.01, "fractal", 2.06)]
+)
+def test_a_fraction_within_its_error_of_a_whole_number_is_that_number(error, kind, dimension):
+    answer = _fractal(SimpleNamespace(pooled=2.06), 0, error, 1)
+    assert (answer.kind, answer.dimension) == (kind, dimension)
 
 
 @pytest.mark.parametrize("n_rows", [2500, 10_000])
@@ -94,7 +99,7 @@ def test_columns_with_several_modes(period):
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.15])
-@pytest.mark.parametrize("n_bits", [32, 64, 100])
+@pytest.mark.parametrize("n_bits", [32, 64, 100, 128])
 def test_bits_under_hamming(n_bits, rate):
     result = estimate(np.random.default_rng(0).random((2000, n_bits)) < rate, metric="hamming")
     assert_right(result, n_bits)

@@ -27,7 +27,7 @@ _FLOOR_PROBABILITIES = (0.3, 0.7)
 #: Likewise between these ratios of the two readings. Muting weak directions alone gives less.
 _FLOOR_RATIOS = (4.0, 8.0)
 #: Measured data has ever weaker directions so many times as often as the simulated data.
-_EFFECTIVE_ODDS = 2.0
+_EFFECTIVE_ODDS = 1.5
 #: A direction is thin under this fraction of a neighbourhood's variance along one dimension.
 _THIN = 0.01
 #: The closest pairs of a crumpled manifold read up to this factor too high.

@@ -214,7 +214,7 @@ def _of_unbent(unbent: Unbent, spectrum: Spectrum, candidates: Indices) -> _Feat
     for name, values in {
         "is_measured": np.ones(len(candidates)),
         "gap": _at(gaps, candidates),
-        "gap_before": _at(np.r_[0, gaps], candidates),
+        "gap_before": _at(np.append(0, gaps), candidates),
         "gap_after": _at(gaps, candidates + 1),
         "votes": _at(unbent.votes, candidates),
         "predicted_before": _at(predicted, candidates),
@@ -227,7 +227,7 @@ def _of_unbent(unbent: Unbent, spectrum: Spectrum, candidates: Indices) -> _Feat
 
 def _of_gaps(logs: Floats, candidates: Indices) -> _Features:
     gaps = _gaps(logs)
-    before, after = np.r_[0, gaps[:-1]], np.r_[gaps[1:], 0]
+    before, after = np.append(0, gaps[:-1]), np.append(gaps[1:], 0)
     yield "widest", gaps[: max(1, 3 * len(gaps) // 4)].max()
     for name, values in {
         "gap": gaps,
@@ -244,7 +244,7 @@ def _of_gaps(logs: Floats, candidates: Indices) -> _Features:
 
 
 def _gaps(logs: Floats) -> Floats:
-    return np.asarray(np.log1p(4 * np.maximum(-np.diff(logs, append=logs[-1]), 0)))
+    return np.asarray(np.log1p(4 * np.maximum(logs - np.append(logs[1:], logs[-1]), 0)))
 
 
 def _tail_unevenness(logs: Floats) -> Floats:

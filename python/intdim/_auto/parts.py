@@ -48,10 +48,6 @@ def parts_of_neighborhoods(analysis: Analysis) -> Parts | None:
 
 
 def parts_of_signal(signal: Signal) -> Parts | None:
-    # If nearly all small patches have the signal's gap, no part is without it.
-    votes = (each.votes.take(signal.dimension - 1, mode="clip") for each in signal.view.spectra[:2])
-    if max(votes) > 1 - _LARGE_PART / 2:
-        return None
     counts = signal.count_components(_N_PATCHES)
     low, high = np.quantile(counts, [_LARGE_PART, 1 - _LARGE_PART])
     # Curvature can lift one more component over the noise.

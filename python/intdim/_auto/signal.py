@@ -17,7 +17,7 @@ from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices
 
 #: The patches that measure the noise, the curve, and local dimensions.
-_N_NOISE_PATCHES, _N_CURVE_PATCHES, _N_ANCHORS = 6, 16, 128
+_N_NOISE_PATCHES, _N_CURVE_PATCHES, _N_ANCHORS = 4, 16, 128
 #: So many rows stand for a patch, and so many more for each dimension.
 _PATCH_ROWS, _PATCH_ROWS_PER_DIMENSION = 24, 4
 #: Each row takes the mean of so many anchors.
@@ -83,7 +83,7 @@ class Signal:
 
     def count_components(self, n_anchors: int) -> Floats:
         """How many rise above the noise, in a large patch around each of so many rows."""
-        d, full = self.dimension, self.sample.weighted(self.sample.variances, self.context)
+        d, full = self.dimension, self._leading(self.sample.variances)
         rows = self._patches(self._clearest_ranks, n_anchors)
         [(_, fractions)] = _core.patch_shapes(full, [rows], self.context)
         logs = np.log(np.maximum(fractions, SMALLEST_FRACTION))
@@ -107,11 +107,13 @@ class Signal:
 
     @cached_property
     def _muted(self) -> Points:
+        return self._leading(self.sample.muted_variances)
+
+    def _leading(self, variances: Floats) -> Points:
         """The rows along the components that can hold the signal or its curvature."""
-        variances = self.sample.muted_variances
         n_loud = int(np.count_nonzero(self.sample.variances > self.sample.components.floor))
-        variances[max(n_loud, 2 * self.dimension) + _N_SPARE_COMPONENTS :] = 0
-        return self.sample.weighted(variances, self.context)
+        count = max(n_loud, 2 * self.dimension) + _N_SPARE_COMPONENTS
+        return self.sample.weighted(variances * (np.arange(len(variances)) < count), self.context)
 
     @cached_property
     def _clearest_ranks(self) -> Indices:

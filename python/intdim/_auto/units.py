@@ -15,7 +15,7 @@ from intdim._types import Floats
 Standardize: TypeAlias = bool | Literal["auto"]
 
 #: About so many values tell how the columns spread, but never fewer than so many rows.
-_PROBED_VALUES, _FEWEST_PROBES = 200_000, 100
+_PROBED_VALUES, _FEWEST_PROBES = 60_000, 100
 #: Up to so many columns are a table, in which each may have a unit of its own.
 _TABLE_WIDTH = 64
 #: Of more columns, only so many can hide the rest. More make neighbourhoods rich enough.
