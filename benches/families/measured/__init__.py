@@ -1,7 +1,7 @@
-"""Families kept for the final scoring of `estimate`. Do not tune anything on them."""
+"""Families that resemble measurements, half of them with realistic noise."""
 
 from families.family import Family
-from families.set_aside import (
+from families.measured import (
     cells,
     images,
     instruments,

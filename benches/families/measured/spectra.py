@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from families.set_aside.simulation import between, counts, gaussian, simulated
+from families.measured.simulation import between, counts, gaussian, simulated
 
 
 def vowels(_rng: Generator, z: np.ndarray) -> np.ndarray:

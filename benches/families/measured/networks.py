@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from scipy.special import expit
 
-from families.set_aside.simulation import eight_bits, simulated
+from families.measured.simulation import eight_bits, simulated
 
 
 def _weights(rng: Generator, inputs: int, outputs: int) -> np.ndarray:

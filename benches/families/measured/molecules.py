@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from families.set_aside.simulation import between, gaussian, pair_distances, simulated
+from families.measured.simulation import between, gaussian, pair_distances, simulated
 
 
 def pseudorotation(_rng: Generator, z: np.ndarray) -> np.ndarray:

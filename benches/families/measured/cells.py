@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from families.set_aside.simulation import between, simulated
+from families.measured.simulation import between, simulated
 
 
 def hepatocytes(rng: Generator, z: np.ndarray) -> np.ndarray:

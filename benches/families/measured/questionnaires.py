@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from families.set_aside.simulation import between, simulated
+from families.measured.simulation import between, simulated
 
 
 def personality_inventory(rng: Generator, z: np.ndarray) -> np.ndarray:

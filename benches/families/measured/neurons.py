@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit, exprel
 
-from families.set_aside.simulation import between, counts, gaussian, simulated
+from families.measured.simulation import between, counts, gaussian, simulated
 
 
 def grid_cells(rng: Generator, z: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from families.set_aside.simulation import between, directions, simulated
+from families.measured.simulation import between, directions, simulated
 
 
 def gas_turbine(_rng: Generator, z: np.ndarray) -> np.ndarray:

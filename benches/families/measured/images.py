@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
-from families.set_aside.simulation import between, camera, directions, gaussian, simulated
+from families.measured.simulation import between, camera, directions, gaussian, simulated
 
 
 def _pixels(side: int) -> np.ndarray:

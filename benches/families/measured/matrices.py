@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from families.set_aside.simulation import directions, simulated
+from families.measured.simulation import directions, simulated
 
 
 def essential_matrices(_rng: Generator, z: np.ndarray) -> np.ndarray:
