@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import intdim
 import numpy as np
-from families import layered, published, smooth
+from families import layered, measured, published, smooth
 from families.family import Family
 from families.set_aside import FAMILIES as SET_ASIDE
 from intdim.datasets import THESIS_SETS, delay_embed, make
@@ -155,6 +155,7 @@ def families(replicates: int) -> None:
     for label, module in {"smooth": smooth, "layered": layered}.items():
         sized = {name: Family(d, partial(draw, n=N)) for name, (d, draw) in module.FAMILIES.items()}
         score(label, drawn(sized, replicates))
+    score("measured", drawn(measured.FAMILIES, replicates))
     score("HomID", drawn(published.HOMID, replicates))
     score("images", drawn(published.IMAGES, replicates))
 

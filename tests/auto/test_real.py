@@ -50,11 +50,21 @@ def test_the_first_token_does_not_decide(real_data):
     assert float(estimate(X)) == pytest.approx(float(estimate(X[position > 0])), rel=0.06)
 
 
-@pytest.mark.parametrize("name", ["networks/gpt2_tokens_L6", "frey_faces", "pbmc68k_reduced"])
-def test_the_seed_and_the_order_of_the_rows_do_not_decide(real_data, name):
+@pytest.mark.parametrize(
+    ("name", "metric"),
+    [
+        ("networks/gpt2_tokens_L6", "euclidean"),
+        ("networks/minilm", "cosine"),
+        ("frey_faces", "euclidean"),
+        ("pbmc68k_reduced", "euclidean"),
+    ],
+)
+def test_the_seed_and_the_order_of_the_rows_do_not_decide(real_data, name, metric):
     X = real_data(name)
     answers = [
-        float(estimate(np.random.default_rng(seed).permutation(X), random_state=seed))
-        for seed in range(4)
+        float(
+            estimate(np.random.default_rng(seed).permutation(X), metric=metric, random_state=seed)
+        )
+        for seed in range(8)
     ]
     assert np.ptp(answers) <= 0.06 * np.median(answers)

@@ -113,7 +113,7 @@ def _whole(candidates: Floats, probabilities: Floats, radii: Radii | None) -> _A
     support = totals[misses[best] < _NEAR].sum()
     if radii is not None and not has_noise:
         # Without noise, only extreme curvature explains an answer far under the reading.
-        support *= min(1, dimension / radii.corrected)
+        support *= min(1, dimension / radii.corrected) ** 2
     kind: Kind = "noisy" if has_noise else "manifold"
     return _Answer(kind, dimension, has_noise, support, candidates, totals)
 
