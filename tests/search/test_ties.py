@@ -23,8 +23,10 @@ def test_the_scale_curve_warns():
 def test_results_with_notes_show_the_warning_there():
     assert "tied distances" in intdim.compare(COARSE, "TwoNN", **SEARCH)["TwoNN"].note
     ratings = np.random.default_rng(0).integers(0, 3, (2500, 20))
-    assert "equally far" in intdim.estimate(ratings[:150], metric="manhattan").notes[0]
-    # With enough rows the answer is sure, so the ties do no harm.
+    graph = intdim.neighbor_graph(ratings, 20, metric="manhattan")
+    lists = intdim.NeighborGraph.from_arrays(graph.indices, graph.distances)
+    assert any("equally far" in note for note in intdim.estimate(lists).notes)
+    # With the coordinates the answer is sure, so the ties do no harm.
     assert intdim.estimate(ratings, metric="manhattan").interval == (20, 20)
 
 
