@@ -22,6 +22,8 @@ pub mod exec;
 pub mod memory;
 pub mod simd;
 
+pub mod table;
+
 pub mod points;
 
 pub mod numeric;

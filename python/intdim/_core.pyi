@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar, final
 
 from typing_extensions import disjoint_base
@@ -28,6 +29,17 @@ class ThreadPool:
 
 def available_cores() -> int: ...
 def require_memory(n_bytes: float, what: str) -> None: ...
+
+# table: a cell that is missing gives NaN, a word +inf, and an infinite value -inf.
+def parse_cells(cells: Sequence[str], decimal: int) -> Floats: ...
+
+# Each row's line, and its cells.
+def split_cells(text: str, first: int, delimiter: int) -> list[tuple[int, list[str]]]: ...
+
+# The values, the line of each row, and the lines of the rows of empty cells.
+def parse_lines(
+    text: str, first: int, delimiter: int, width: int, decimal: int
+) -> tuple[Floats, Indices, Indices]: ...
 
 # points
 @disjoint_base

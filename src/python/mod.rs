@@ -8,6 +8,7 @@ mod estimators;
 mod geometry;
 mod neighbors;
 mod points;
+mod table;
 
 #[pyo3::pymodule(name = "_core")]
 mod extension {
@@ -34,4 +35,6 @@ mod extension {
     };
     #[pymodule_export]
     use super::points::Points;
+    #[pymodule_export]
+    use super::table::{parse_cells, parse_lines, split_cells};
 }

@@ -1,0 +1,75 @@
+//! The cells of a text table. `csv-core` splits them, and `lexical` reads the numbers.
+//!
+//! The layout is the caller's: which delimiter and decimal mark apply, and where the data begins.
+
+mod cells;
+mod notation;
+
+pub use notation::{Notation, WORD};
+
+use crate::Result;
+use crate::error::ensure;
+use cells::Cells;
+
+/// Whole lines of a table.
+#[derive(Clone, Copy, Debug)]
+pub struct Lines<'a> {
+    /// Every line ends in `\n`.
+    pub text: &'a str,
+    /// The number of the first.
+    pub first: usize,
+    /// An ASCII character. A space stands for any run of spaces.
+    pub delimiter: u8,
+}
+
+/// The rows of a table as numbers.
+#[derive(Debug, Default)]
+pub struct Numbers {
+    /// What [`Notation::parse`] makes of each cell, row after row.
+    pub values: Vec<f64>,
+    /// The line on which each row begins.
+    pub lines: Vec<usize>,
+    /// The lines of the rows whose cells are all empty. They have no values.
+    pub empty_lines: Vec<usize>,
+}
+
+impl Lines<'_> {
+    /// Each row's first line, and its cells. A blank line is no row.
+    pub fn split(self) -> Result<Vec<(usize, Vec<String>)>> {
+        let (mut cells, mut rows) = (Cells::new(self)?, Vec::new());
+        while cells.next_row() {
+            let mut row = Vec::new();
+            while cells.has_more {
+                row.push(cells.text()?.to_owned());
+            }
+            rows.push((cells.row_line, row));
+        }
+        Ok(rows)
+    }
+
+    /// The first `width` cells of each row. A row may have more only if those are empty.
+    pub fn numbers(self, width: usize, notation: &Notation) -> Result<Numbers> {
+        let (mut cells, mut table) = (Cells::new(self)?, Numbers::default());
+        while cells.next_row() {
+            let (line, mut n_cells, mut last_filled) = (cells.row_line, 0, 0);
+            while cells.has_more {
+                let value = cells.number(notation)?;
+                table.values.push(value.unwrap_or(f64::NAN));
+                n_cells += 1;
+                last_filled = value.map_or(last_filled, |_| n_cells);
+            }
+            if last_filled == 0 {
+                table.empty_lines.push(line);
+            } else {
+                ensure!(
+                    (last_filled..=n_cells).contains(&width),
+                    "line {line} has {n_cells} cells, but most have {width}"
+                );
+                table.lines.push(line);
+            }
+            table.values.truncate(table.lines.len() * width);
+        }
+        table.values.shrink_to_fit();
+        Ok(table)
+    }
+}
