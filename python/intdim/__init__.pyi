@@ -5,7 +5,7 @@ from ._auto.estimator import Auto as Auto
 from ._auto.result import Estimate as Estimate
 from ._auto.result import estimate as estimate
 from ._errors import DataWarning as DataWarning
-from ._io.stored import open_rows as open_rows
+from ._io.files import open_rows as open_rows
 from ._search.graph import NeighborGraph as NeighborGraph
 from ._search.search import neighbor_graph as neighbor_graph
 from ._version import __version__ as __version__

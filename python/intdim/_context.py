@@ -29,6 +29,7 @@ class Context:
         self._started = time.monotonic()
         self._bar: Any = None
         self._warnings: list[str] = []
+        self._n_lasting = 0
         self._ended = threading.Event()
 
     def __enter__(self) -> "Context":
@@ -72,8 +73,16 @@ class Context:
 
     def take_warnings(self) -> list[str]:
         """The doubts so far, for a result that shows them itself."""
-        taken, self._warnings[:] = self._warnings.copy(), []
+        taken, self._warnings[:], self._n_lasting = self._warnings.copy(), [], 0
         return taken
+
+    def keep_warnings(self) -> None:
+        """The doubts so far are about the input, and outlast `forget_warnings`."""
+        self._n_lasting = len(self._warnings)
+
+    def forget_warnings(self) -> None:
+        """Drop the doubts about a search whose result is not used."""
+        del self._warnings[self._n_lasting :]
 
 
 def _open_bar(label: str) -> Any:

@@ -15,10 +15,13 @@ _Documented = TypeVar("_Documented", bound=Callable[..., Any])
 _Class = TypeVar("_Class", bound=type)
 
 _COMMON = """
-X : array, list, data frame, CPU tensor, SciPy sparse matrix or NeighborGraph
+X : array, list, data frame, CPU tensor, sparse matrix, AnnData, `open_rows` result or NeighborGraph
     The data, with a row for each sample. It is never changed. A graph brings its own search
     settings, and is best given 20 or more neighbours, since rows are judged by their first 20.
     One with under 10 is searched again if it has its points.
+key : str or None
+    The matrix to read if X is an AnnData: a layer or an ``obsm`` entry, such as ``"X_pca"`` or
+    ``"layers/counts"``. None is its X.
 metric : str
     ``"euclidean"``, ``"manhattan"``, ``"chebyshev"``, ``"hamming"``, or ``"cosine"``, which is
     the Euclidean distance between the normalised rows. With ``"precomputed"``, X is a square or

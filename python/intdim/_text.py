@@ -45,3 +45,8 @@ def abridge(names: Sequence[str], most: int = 12) -> str:
 def rounded(dimension: float) -> str:
     """A dimension with as many digits as can mean something."""
     return f"{round(dimension, 2 if dimension < 4 else 1):g}"
+
+
+def matrix_line(key: str | None) -> list[str]:
+    """The line in which a result names the matrix that it was read from, if that has a name."""
+    return [] if key is None else [f"The matrix is {abridge([key])}."]

@@ -7,6 +7,11 @@ use pyo3::pybacked::PyBackedStr;
 use super::arrays::{Matrix, Vector, indices};
 use crate::table::{Lines, Notation};
 
+type LineNumbers<'py> = Vector<'py, isize>;
+/// The fields of [`crate::table::Numbers`].
+type Numbers<'py> =
+    (Matrix<'py, f64>, LineNumbers<'py>, LineNumbers<'py>, LineNumbers<'py>, Matrix<'py, isize>);
+
 #[pyfunction]
 pub fn split_cells(
     py: Python,
@@ -25,11 +30,16 @@ pub fn parse_lines<'py>(
     delimiter: u8,
     width: usize,
     decimal: u8,
-) -> PyResult<(Matrix<'py, f64>, Vector<'py, isize>, Vector<'py, isize>)> {
+) -> PyResult<Numbers<'py>> {
     let notation = Notation::new(decimal)?;
     let table = py.detach(|| Lines { text, first, delimiter }.numbers(width, &notation))?;
-    let values = table.values.into_pyarray(py).reshape([table.lines.len(), width])?;
-    Ok((values, indices(py, table.lines), indices(py, table.empty_lines)))
+    Ok((
+        table.values.into_pyarray(py).reshape([table.lines.len(), width])?,
+        indices(py, table.lines),
+        indices(py, table.empty_lines),
+        indices(py, table.blank_lines),
+        indices(py, table.counts).reshape([2, width])?,
+    ))
 }
 
 #[pyfunction]

@@ -16,22 +16,31 @@ pub(super) struct Cells<'a> {
     pub row_line: usize,
     /// Whether the current row has more cells.
     pub has_more: bool,
+    pub blank_lines: Vec<usize>,
 }
 
 impl<'a> Cells<'a> {
     pub fn new(Lines { text, first, delimiter }: Lines<'a>) -> Result<Self> {
         ensure!(delimiter.is_ascii(), "the delimiter must be an ASCII character");
-        let (reader, buffer) =
-            (ReaderBuilder::new().delimiter(delimiter).build(), vec![0; text.len()]);
-        let rest = text.as_bytes();
-        Ok(Self { rest, delimiter, reader, buffer, line: first, row_line: first, has_more: false })
+        Ok(Self {
+            rest: text.as_bytes(),
+            delimiter,
+            reader: ReaderBuilder::new().delimiter(delimiter).build(),
+            buffer: vec![0; text.len()],
+            line: first,
+            row_line: first,
+            has_more: false,
+            blank_lines: Vec::new(),
+        })
     }
 
-    /// Moves past blank lines, and says if there is another row.
+    /// Moves past blank lines, which it notes, and says if there is another row.
     pub fn next_row(&mut self) -> bool {
+        let first_blank = self.line;
         while let [first @ (b' ' | b'\n'), rest @ ..] = self.rest {
             (self.rest, self.line) = (rest, self.line + usize::from(*first == b'\n'));
         }
+        self.blank_lines.extend(first_blank..self.line);
         (self.row_line, self.has_more) = (self.line, !self.rest.is_empty());
         self.has_more
     }
@@ -40,7 +49,8 @@ impl<'a> Cells<'a> {
     #[inline]
     pub fn number(&mut self, notation: &Notation) -> Result<Option<f64>> {
         // Most cells end where a number does. Splitting them first would take 3 times as long.
-        if let Some((value, length)) = notation.leading_number(self.rest)
+        if notation.decimal() != self.delimiter
+            && let Some((value, length)) = notation.leading_number(self.rest)
             && self.pass_end(length)
         {
             return Ok(Some(value));
@@ -83,6 +93,8 @@ impl<'a> Cells<'a> {
         while let [b' ', rest @ ..] = self.rest {
             self.rest = rest;
         }
-        true
+        // Spaces at the end of a line open no cell.
+        !(self.has_more && self.delimiter == b' ' && self.rest.starts_with(b"\n"))
+            || self.pass_end(0)
     }
 }

@@ -31,6 +31,10 @@ pub struct Numbers {
     pub lines: Vec<usize>,
     /// The lines of the rows whose cells are all empty. They have no values.
     pub empty_lines: Vec<usize>,
+    /// The lines that hold nothing at all.
+    pub blank_lines: Vec<usize>,
+    /// For each column, the cells that are numbers; and then for each, those that are words.
+    pub counts: Vec<usize>,
 }
 
 impl Lines<'_> {
@@ -49,6 +53,7 @@ impl Lines<'_> {
 
     /// The first `width` cells of each row. A row may have more only if those are empty.
     pub fn numbers(self, width: usize, notation: &Notation) -> Result<Numbers> {
+        ensure!(width > 0, "a table needs a column");
         let (mut cells, mut table) = (Cells::new(self)?, Numbers::default());
         while cells.next_row() {
             let (line, mut n_cells, mut last_filled) = (cells.row_line, 0, 0);
@@ -70,6 +75,19 @@ impl Lines<'_> {
             table.values.truncate(table.lines.len() * width);
         }
         table.values.shrink_to_fit();
-        Ok(table)
+        table.counts = count_kinds(&table.values, width);
+        Ok(Numbers { blank_lines: cells.blank_lines, ..table })
     }
+}
+
+fn count_kinds(values: &[f64], width: usize) -> Vec<usize> {
+    let mut counts = vec![0; 2 * width];
+    let (numbers, words) = counts.split_at_mut(width);
+    for row in values.chunks(width) {
+        for ((n_numbers, n_words), &value) in numbers.iter_mut().zip(&mut *words).zip(row) {
+            *n_numbers += usize::from(value.is_finite());
+            *n_words += usize::from(value == WORD);
+        }
+    }
+    counts
 }

@@ -34,6 +34,10 @@ impl Notation {
             .unwrap_or(WORD)
     }
 
+    pub(super) fn decimal(&self) -> u8 {
+        self.0.decimal_point()
+    }
+
     /// The plainly written number that `text` starts with, and its length.
     #[inline]
     pub(super) fn leading_number(&self, text: &[u8]) -> Option<(f64, usize)> {
@@ -48,7 +52,7 @@ impl Notation {
 
     /// With plain minus signs, and without separators, which must stand before groups of 3 digits.
     fn ungrouped(&self, cell: &str) -> Option<String> {
-        let ends = [char::from(self.0.decimal_point()), 'e', 'E'];
+        let ends = [char::from(self.decimal()), 'e', 'E'];
         let (whole, fraction) = cell.split_at(cell.find(ends).unwrap_or(cell.len()));
         let mut groups = whole.trim_start_matches(['+', '-', '\u{2212}']).split(DIGIT_SEPARATORS);
         let leading = groups.next()?.as_bytes();

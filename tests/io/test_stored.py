@@ -14,7 +14,7 @@ import pytest
 import zarr
 from distributed import Client, LocalCluster
 from intdim import estimate, neighbor_graph, open_rows
-from intdim._io import source
+from intdim._io import matrices
 from intdim.cli import main
 from intdim.datasets import make
 
@@ -44,7 +44,7 @@ SUFFIXES = [".npy", ".h5", ".zarr", ".parquet"]
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_shards_on_disk_give_the_graph_in_memory(tied_rows, tmp_path, suffix, monkeypatch):
     expected = sample(tied_rows)
-    monkeypatch.setattr(source, "_BLOCK_ROWS", 512)
+    monkeypatch.setattr(matrices, "_BLOCK_ROWS", 512)
     for i, part in enumerate(np.split(tied_rows, [1200, 1201])):
         write(tmp_path / f"part{i}{suffix}", part)
     assert_same_sample(sample(open_rows(tmp_path)), expected)
@@ -65,7 +65,7 @@ def test_open_arrays_go_in_as_they_are(tied_rows, tmp_path):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("n_queries", [10, 3500])
 def test_a_nan_names_its_file_and_row(tied_rows, tmp_path, suffix, n_queries, monkeypatch):
-    monkeypatch.setattr(source, "_BLOCK_ROWS", 512)
+    monkeypatch.setattr(matrices, "_BLOCK_ROWS", 512)
     damaged = tied_rows.copy()
     damaged[2777, 3] = np.nan
     paths = [write(tmp_path / f"a{suffix}", tied_rows), write(tmp_path / f"b{suffix}", damaged)]

@@ -13,14 +13,14 @@ from intdim._auto.estimator import Auto
 from intdim._auto.radii import Curve
 from intdim._auto.units import Standardize
 from intdim._context import Context
-from intdim._data.arrays import is_sparse
 from intdim._data.metric import Metric
 from intdim._docstrings import documented, documented_class
+from intdim._io.objects import has_sparse_rows
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.search import Search
-from intdim._text import rounded
+from intdim._search.search import Search, open_input
+from intdim._text import abridge, rounded
 from intdim._types import Indices, Mask, Seed
 
 _KINDS = {
@@ -47,6 +47,8 @@ class Estimate:
         then cover those rows alone, and the counts are estimates for all of X.
     query_rows : ndarray or None
         Those rows.
+    key : str or None
+        The matrix that was read from an AnnData or a file of arrays, such as ``"obsm/X_pca"``.
     """
 
     dimension: float
@@ -68,6 +70,7 @@ class Estimate:
     status: NDArray[np.object_]
     representative: Indices
     query_rows: Indices | None
+    key: str | None
 
     def __float__(self) -> float:
         return self.dimension
@@ -85,7 +88,8 @@ class Estimate:
 
     def _lines(self) -> list[str]:
         dimension, low, high = map(rounded, (self.dimension, *self.interval))
-        source = f"from {self.n_points} rows and {self.basis}"
+        matrix = f" of {abridge([self.key])}" if self.key else ""
+        source = f"from {self.n_points} rows{matrix} and {self.basis}"
         if self.scale is not None:
             source += f", at a scale of {self.scale:.3g}"
         lines = [f"dimension {dimension} (90% interval {low} to {high})", source]
@@ -114,6 +118,7 @@ def _plain(value: Any) -> Any:
 def estimate(
     X: Any,
     *,
+    key: str | None = None,
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
@@ -135,7 +140,7 @@ def estimate(
     ----------
     {X}
         It needs at least 21 distinct rows, or as a graph at least 4 neighbours for each point.
-    {metric, period, theiler, method, clean, standardize, n_queries}
+    {key, metric, period, theiler, method, clean, standardize, n_queries}
         With None, 2000 are sampled where a whole graph would be slow.
     {n_jobs}
     random_state : int, Generator or None, default=0
@@ -159,9 +164,12 @@ def estimate(
         n_jobs=n_jobs,
         random_state=random_state,
     )
+    X = open_input(X, key)
     with Context(n_jobs, "Estimate") as context:
         cleaned = None
-        if isinstance(X, NeighborGraph) or (is_sparse(X) and Metric.named(metric).is_precomputed):
+        if isinstance(X, NeighborGraph) or (
+            has_sparse_rows(X) and Metric.named(metric).is_precomputed
+        ):
             search = Search.of(metric, period, theiler)
             X = search.read(X, context)
             cleaned = find_neighborhoods(

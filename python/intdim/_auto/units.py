@@ -62,8 +62,7 @@ def in_even_units(
     if is_needless and not _look_like_units(_log_spreads(inliers)):
         return neighborhoods
 
-    # The doubts so far were about distances that no longer count.
-    context.take_warnings()
+    context.forget_warnings()
     scales, bulk = _deviations(inliers.unfiltered()), _deviations(inliers)
     metric = replace(neighborhoods.metric, scales=np.where(scales < _INFLATED * bulk, scales, bulk))
     search, data = neighborhoods.reread(metric, context)

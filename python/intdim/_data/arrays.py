@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,72 @@ from intdim import _core
 from intdim._errors import RowError
 from intdim._types import AnyFloats
 
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "toreadonly")
+#: What to pass in place of an object that has some attribute.
+_REMEDIES = {
+    "__fspath__": "open_rows(X)",
+    "obsm": "one AnnData, such as anndata.concat makes",
+    "tocsr": "one sparse matrix, such as scipy.sparse.vstack makes",
+    "to_dask_array": "X.to_dask_array(lengths=True), or X.compute()",
+    "collect": "what X.collect() gives, as a data frame",
+    "with_format": 'the column of vectors as an array, such as X.with_format("numpy")[:][name]',
+}
+
 
 def is_sparse(X: Any) -> bool:
     # Nobody can hold a sparse matrix unless SciPy's module is loaded.
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(X))
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(type(X), "columns")
+
+
+def require_array(X: Any) -> None:
+    """Refuse at once what NumPy would walk through for minutes, or wrap as a single object."""
+    if isinstance(X, str | os.PathLike):
+        raise ValueError(f"X is text, not numbers. If it names a file, pass open_rows({str(X)!r})")
+    kind, inner = type(X).__name__, X
+    while _is_list(inner) and len(inner):
+        inner = inner[0]
+    if inner is not X:
+        kind = f"{kind} of {type(inner).__name__}"
+    is_cell = (
+        inner is not X and not hasattr(inner, "__len__") and not isinstance(inner, os.PathLike)
+    )
+    is_array = any(hasattr(type(inner), name) for name in _ARRAY_PROTOCOLS)
+    is_lazy_frame = hasattr(type(inner), "to_dask_array")
+    if not (is_cell or is_array or _is_list(inner) or isinstance(inner, str)) or is_lazy_frame:
+        raise TypeError(f"X is a {kind}, which intdim cannot read: pass {_remedy(inner)}")
+
+
+def _is_list(X: Any) -> bool:
+    return isinstance(X, Sequence) and not isinstance(X, str | bytes | memoryview)
+
+
+def _remedy(X: Any) -> str:
+    for method, remedy in _REMEDIES.items():
+        if hasattr(type(X), method):
+            return remedy
+    if isinstance(X, Mapping):
+        return "the one of its values that has a row for each sample"
+    if isinstance(X, Iterable):
+        return "its rows or batches joined into one array, as np.vstack(list(X)) does"
+    return "an array, a data frame, a tensor, a sparse matrix or an AnnData"
+
+
+def from_sparse_tensor(X: Any) -> Any:
+    """SciPy's form of a sparse matrix from PyTorch or PyData. Anything else stays as it is."""
+    if hasattr(type(X), "to_scipy_sparse"):
+        return X.to_scipy_sparse()
+    if not (hasattr(type(X), "to_sparse_coo") and "sparse" in str(X.layout)):
+        return X
+    from scipy.sparse import coo_array
+
+    entries = X.detach().to_sparse_coo().coalesce()
+    indices = tuple(np.asarray(entries.indices()))
+    return coo_array((as_floats(entries.values()), indices), shape=tuple(X.shape))
 
 
 def as_sparse_rows(X: Any) -> Any:
@@ -46,6 +107,8 @@ def as_table(X: Any, *, writable: bool = False) -> AnyFloats:
             1: "Reshape your data with X.reshape(-1, 1) if it has one feature, or use "
             "intdim.datasets.delay_embed if it is a time series",
         }.get(table.ndim, "Flatten each sample with X.reshape(len(X), -1)")
+        if table.ndim > 2 and len(table) == 1:
+            advice = "It is a batch of one: pass X[0]"
         raise ValueError(f"X must have two axes, but its shape is {table.shape}. {advice}")
     if table.shape[1] == 0:
         raise ValueError(
@@ -60,7 +123,8 @@ def as_floats(X: Any, *, writable: bool = False) -> AnyFloats:
     There is no copy if `X` is already such an array. With `writable`, the result is always a
     float64 copy. Missing values become NaN.
     """
-    if hasattr(X, "columns"):
+    require_array(X)
+    if is_frame(X):
         return _stack_columns(X)
     array = _as_numbers(_as_array(X), "X")
     fits_float32 = np.can_cast(array.dtype, np.float32) and not writable
@@ -72,8 +136,8 @@ def as_floats(X: Any, *, writable: bool = False) -> AnyFloats:
 
 
 def _as_array(X: Any) -> NDArray[Any]:
-    if isinstance(X, str | os.PathLike):
-        raise ValueError(f"X is text, not numbers. If it names a file, pass open_rows({str(X)!r})")
+    if _is_list(X) and len(X) and (hasattr(X[0], "detach") or np.ma.isMA(X[0])):
+        X = [_as_array(row) for row in X]
     if hasattr(X, "detach"):  # PyTorch hands NumPy neither gradients nor bfloat16.
         X = X.detach()
         X = X.float() if X.is_floating_point() and X.element_size() < 4 else X
@@ -110,15 +174,19 @@ def _as_numbers(array: NDArray[Any], name: str) -> NDArray[Any]:
     return numbers
 
 
+def frame_columns(frame: Any) -> Iterable[tuple[Any, Any]]:
+    """Each column after its name."""
+    if hasattr(type(frame), "items"):
+        return frame.items()  # type: ignore[no-any-return]
+    names = frame.column_names if hasattr(type(frame), "column_names") else frame.columns
+    return ((name, frame[name]) for name in names)
+
+
 def _stack_columns(frame: Any) -> AnyFloats:
     """Convert column by column, since a frame's own conversion can turn dates into numbers."""
-    names = getattr(frame, "column_names", frame.columns)
-    columns: Iterable[tuple[Any, Any]] = (
-        frame.items() if hasattr(frame, "items") else ((name, frame[name]) for name in names)
-    )
     _require_copy(frame.shape, np.dtype(np.float64))
     table = np.empty(frame.shape)
-    for position, (name, column) in enumerate(columns):
+    for position, (name, column) in enumerate(frame_columns(frame)):
         values = _as_numbers(np.asarray(column), f"column {name!r}")
         if values.ndim != 1:
             raise ValueError(f"column {name!r} holds vectors: pass that column alone, as an array")

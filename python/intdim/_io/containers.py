@@ -1,106 +1,262 @@
-"""Finding the data in a file of several arrays. It is the same whether read whole or in blocks."""
+"""HDF5 files and Zarr stores: trees of arrays, as AnnData, 10x and MATLAB lay them out.
 
-import re
-from collections.abc import Iterator, Mapping
+Whatever may be the data counts as a candidate, even if it cannot be read. Otherwise some other
+matrix in the file would silently be measured in its place.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from scipy import sparse
+import numpy as np
 
 from intdim._extras import import_extra
-from intdim._text import abridge
+from intdim._io.arrays import as_shard, no_choice, open_old_mat, pick, refuse_key
+from intdim._io.matrices import NUMERIC_KINDS, ArrayMatrix, CompressedRows, Matrix, Selection
+from intdim._io.options import Options
+from intdim._io.stored import Shard
+from intdim._io.tables import FrameTable, Table, as_text
 
-NUMERIC_KINDS = "biuf"
-#: Names of columns that identify rows. Such an index may repeat, as it does once frames are joined.
-INDEX_NAMES = re.compile(r"|(.*[_ ])?id|index|unnamed: 0|__index_level_\d+__", re.IGNORECASE)
-# AnnData stores a sparse matrix as a group of three arrays.
-_SPARSE_LAYOUTS = {"csr_matrix": sparse.csr_array, "csc_matrix": sparse.csc_array}
+_ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
+#: The parts of an AnnData that have a row for each cell.
+ANNDATA_PARTS = ("layers", "obsm", "obsp")
+_MATLAB_NUMBERS = ("double", "single", "logical", "int", "uint")
+_GENES = "Gene Expression"
 
-
-def pick(shapes: Mapping[str, tuple[int, ...]], name: str | None) -> str:
-    """The array that was named, or else the only matrix, or else the only array."""
-    # A shard may have a single row, and then a matrix has just one long axis.
-    n_long = 1 if all(shape[:1] == (1,) for shape in shapes.values()) else 2
-    matrices = [key for key, shape in shapes.items() if sum(size > 1 for size in shape) >= n_long]
-    candidates = (matrices or list(shapes)) if name is None else {name.strip("/")} & set(shapes)
-    if len(candidates) == 1:
-        return next(iter(candidates))
-    if not shapes:
-        raise ValueError("it holds no array of numbers")
-    fault = "it holds several arrays" if name is None else f"it holds no array {name!r}"
-    listed = abridge([f"{key} {shape}" for key, shape in shapes.items()], most=30)
-    raise ValueError(f"{fault}. Choose one with key= or --array: {listed}")
+Opener = Callable[[], Any]
 
 
-def open_hdf5(path: Path, name: str | None) -> tuple[str, Any]:
-    """The name, and the array or sparse group, which is still on disk."""
-    h5py = import_extra("h5py", "files")
-    path.stat()  # h5py's own message for a missing file is long and obscure.
-    file, items = h5py.File(path, "r"), dict[str, Any]()
-    file.visititems(items.__setitem__)
-    name = _pick_item(items, name, is_anndata=path.suffix.lower() == ".h5ad" or _is_anndata(file))
-    if "pandas_type" in items[name].parent.attrs:
-        raise ValueError("pandas splits a frame into blocks: save it as Parquet or CSV")
-    return name, items[name]
+def open_hdf5(path: Path, options: Options) -> Shard | Table:
+    return _open_tree(path, _hdf5_opener(path), options.key)
 
 
-def open_zarr(path: Path, name: str | None) -> tuple[str | None, Any]:
-    """The same. A store that is a single array has no name."""
-    root = import_extra("zarr", "files").open(path, mode="r")
-    if hasattr(root, "shape"):
-        refuse_name(name)
-        return None, root
-    items = dict(_descendants(root, ""))
-    name = _pick_item(items, name, is_anndata=_is_anndata(root))
-    return name, items[name]
+def open_mat(path: Path, options: Options) -> Shard | Table:
+    from scipy.io.matlab import matfile_version
+
+    is_hdf5 = matfile_version(str(path))[0] == 2
+    return (open_hdf5 if is_hdf5 else open_old_mat)(path, options)
 
 
-def refuse_name(name: str | None) -> None:
-    if name is not None:
-        raise ValueError(f"it holds a single array, so key= or --array cannot choose {name!r}")
+def is_zarr(path: Path) -> bool:
+    return any((path / mark).is_file() for mark in _ZARR_MARKS)
 
 
-def is_sparse_group(item: Any) -> bool:
-    return item.attrs.get("encoding-type") in _SPARSE_LAYOUTS
+def open_zarr(path: Path, options: Options) -> Shard | Table:
+    """A path inside a store is a key in that store."""
+    store = inner = path.resolve()
+    while store.parent != store and is_zarr(store.parent):
+        store = store.parent
+    root = partial(import_extra("zarr", "files").open, str(store), mode="r")
+    if _is_array(array := root()):
+        refuse_key(options.key)
+        return as_shard(path, None, array, root)
+    key = "/".join([*inner.relative_to(store).parts, *filter(None, [options.key])])
+    return _open_tree(path, root, key or None)
 
 
-def load(item: Any) -> Any:
-    """All of what `open_hdf5` or `open_zarr` found."""
-    if not is_sparse_group(item):
-        return item[...]
-    parts = tuple(item[part][...] for part in ("data", "indices", "indptr"))
-    matrix = _SPARSE_LAYOUTS[item.attrs["encoding-type"]](parts, shape=_shape(item))
-    matrix.check_format()
-    return matrix
+def anndata_key(key: str | None, names: Collection[str]) -> str | None:
+    """The full name of one of an AnnData's matrices, such as obsm/X_pca for X_pca."""
+    key = (key or "X").strip("/")
+    spellings = [key, f"{key}/X"] if {key, f"{key}/X"} & set(names) else []
+    spellings = spellings or [f"{part}/{key}" for part in ANNDATA_PARTS]
+    found = [name for name in spellings if name in names]
+    if len(found) > 1:
+        raise ValueError(f"{key!r} may be {' or '.join(found)}: give the full name")
+    return found[0] if found else None
 
 
-def _pick_item(items: Mapping[str, Any], name: str | None, *, is_anndata: bool) -> str:
-    groups = {key for key, item in items.items() if is_sparse_group(item)}
-    shapes = {
-        key: _shape(item)
-        for key, item in items.items()
-        if key in groups or (_holds_numbers(item) and key.rpartition("/")[0] not in groups)
-    }
-    return pick(shapes, name or ("X" if is_anndata and "X" in shapes else None))
-
-
-def _is_anndata(root: Any) -> bool:
-    return bool(root.attrs.get("encoding-type") == "anndata")
-
-
-def _holds_numbers(item: Any) -> bool:
-    return bool(
-        getattr(item, "shape", ()) and (item.dtype.names or item.dtype.kind in NUMERIC_KINDS)
+def matrix_of(open_item: Opener, *, is_matlab: bool = False) -> Matrix:
+    """An array or a sparse group."""
+    item = open_item()
+    if _is_array(item):
+        if is_matlab:
+            return ArrayMatrix.of(_Reversed(item), partial(_Reversed.opened, open_item))
+        return ArrayMatrix.of(item, open_item)
+    layout = _attribute(item, "encoding-type") or _attribute(item, "h5sparse_format") or ""
+    if "barcodes" in item:
+        layout = "csr"  # 10x compresses columns, but has a column for each cell.
+    elif "jc" in item:
+        layout = "csc"
+    if layout[:3] not in ("csr", "csc"):
+        raise ValueError("it holds a sparse matrix, but does not say how that is laid out")
+    parts = ("data", "ir", "jc") if "jc" in item else ("data", "indices", "indptr")
+    starts, is_by_row = item[parts[2]][...].astype(np.intp), layout.startswith("csr")
+    matrix = CompressedRows(
+        partial(_children, open_item, parts[:2]), starts, _shape(item)[is_by_row]
     )
+    return matrix if is_by_row else matrix.transposed()
+
+
+def _hdf5_opener(path: Path) -> Opener:
+    return partial(import_extra("h5py", "files").File, path.absolute(), "r")
+
+
+def _open_tree(path: Path, root: Opener, key: str | None) -> Shard | Table:
+    tree = root()
+    is_anndata = (
+        path.suffix.lower() == ".h5ad"
+        or _attribute(tree, "encoding-type") == "anndata"
+        or ("obs" in tree and "var" in tree)
+    )
+    key = _choose(tree, key, is_anndata=is_anndata)
+    open_item = partial(_child, root, key)
+    item = open_item()
+    if "pandas_type" in _child(root, key.rpartition("/")[0]).attrs:
+        raise ValueError("pandas splits a frame into blocks: save it as Parquet or CSV")
+    has_cells = is_anndata and key.partition("/")[0] in ("X", "raw", "raw.X", "obs", *ANNDATA_PARTS)
+    read_names = partial(_cell_names, root) if has_cells and "obs" in tree else None
+    if _attribute(item, "encoding-type") == "dataframe":
+        frame = import_extra("anndata.io", "files").read_elem(item)
+        return FrameTable(str(path), frame, key, read_names)
+    if _is_array(item) and item.dtype.names:
+        return FrameTable(str(path), item[...], key, read_names)
+    is_matlab = path.suffix.lower() == ".mat"
+    shard = Shard(str(path), matrix_of(open_item, is_matlab=is_matlab), key, read_names)
+    return _as_10x(shard, open_item) if not _is_array(item) and "barcodes" in item else shard
+
+
+def _choose(tree: Any, key: str | None, *, is_anndata: bool) -> str:
+    if key is not None and _is_candidate(_get(tree, key.strip("/"))):
+        return key.strip("/")
+    items = dict(_candidates(tree, "", ()))
+    shapes = {name: _shape(item) for name, item in items.items() if item is not None}
+    if is_anndata:
+        if name := anndata_key(key, items):
+            return name
+        wanted = {name: shape for name, shape in shapes.items() if len(shape) > 1}
+        raise no_choice(wanted, f"no matrix {key or 'X'!r}")
+    if broken := [name for name, item in items.items() if item is None]:
+        raise no_choice(shapes, f"a link, {broken[0]}, that leads nowhere")
+    if key is None:  # Two names for one array are no choice.
+        first_names = {_identity(items[name]): name for name in reversed(shapes)}.values()
+        shapes = {name: shapes[name] for name in shapes if name in first_names}
+    return pick(shapes, key)
+
+
+def _candidates(group: Any, prefix: str, above: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
+    """All that may be data, through links too. A link that leads nowhere gives None."""
+    for name in sorted(group):
+        item = _get(group, name)
+        if item is None or _is_candidate(item):
+            yield prefix + name, item
+        # MATLAB keeps the insides of cells and objects under names such as #refs#.
+        elif hasattr(item, "keys") and name[0] != "#" and _identity(item) not in above:
+            yield from _candidates(item, f"{prefix}{name}/", (*above, _identity(item)))
+
+
+def _get(group: Any, name: str) -> Any:
+    try:
+        return group[name]
+    except KeyError:
+        return None
+
+
+def _is_candidate(item: Any) -> bool:
+    if not _is_array(item):
+        is_group = hasattr(item, "keys")
+        return is_group and (
+            "indptr" in item or "jc" in item or _attribute(item, "encoding-type") == "dataframe"
+        )
+    kind = _attribute(item, "MATLAB_class") or "double"
+    is_numeric = item.dtype.names or item.dtype.kind in NUMERIC_KINDS
+    is_matlab_filler = not kind.startswith(_MATLAB_NUMBERS) or "MATLAB_empty" in item.attrs
+    return bool(item.shape and is_numeric and not is_matlab_filler)
+
+
+def _is_array(item: Any) -> bool:
+    return hasattr(item, "shape")
+
+
+def _identity(item: Any) -> Any:
+    return getattr(item, "id", None) or item.path
+
+
+def _attribute(item: Any, name: str) -> str | None:
+    """As text. Julia, R and MATLAB write bytes, or an array of one."""
+    return as_text(np.ravel(item.attrs[name]))[0] if name in item.attrs else None
 
 
 def _shape(item: Any) -> tuple[int, ...]:
-    return tuple(map(int, item.attrs["shape"] if is_sparse_group(item) else item.shape))
+    if _is_array(item):
+        shape = item.shape[::-1] if "MATLAB_class" in item.attrs else item.shape
+    elif "jc" in item:
+        shape = item.attrs["MATLAB_sparse"], len(item["jc"]) - 1
+    elif "barcodes" in item:
+        shape = item["shape"][...][::-1]
+    elif "indptr" in item:
+        shape = item.attrs.get("shape", item.attrs.get("h5sparse_shape", (2, 2)))
+    else:
+        shape = _row_index(item).shape[0], len(item.attrs["column-order"])
+    return tuple(map(int, shape))
 
 
-def _descendants(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
-    for key in sorted(group):
-        item = group[key]
-        yield prefix + key, item
-        if not hasattr(item, "shape"):
-            yield from _descendants(item, f"{prefix}{key}/")
+def _child(root: Opener, key: str) -> Any:
+    item = _get(root(), key) if key else root()
+    if item is None:
+        raise ValueError(f"{key} is a link that leads nowhere")
+    return item
+
+
+def _children(open_group: Opener, names: tuple[str, str]) -> tuple[Any, Any]:
+    group = open_group()
+    return group[names[0]], group[names[1]]
+
+
+def _row_index(frame: Any) -> Any:
+    index = frame[_attribute(frame, "_index")]
+    return index if _is_array(index) else index["values"]
+
+
+def _cell_names(root: Opener) -> list[str]:
+    cells = root()["obs"]
+    # Before AnnData 0.7, a frame was an array of records.
+    return as_text(cells[...][cells.dtype.names[0]] if _is_array(cells) else _row_index(cells)[...])
+
+
+def _as_10x(shard: Shard, open_group: Opener) -> Shard:
+    """Antibodies, guides and peaks have other scales, so genes are read without them."""
+    shard = replace(shard, read_names=partial(_barcodes, open_group))
+    if (kinds := _get(open_group(), "features/feature_type")) is None:
+        return shard
+    kinds = np.array(as_text(kinds[...]))
+    if (is_gene := kinds == _GENES).all() or not is_gene.any():
+        return shard
+    others = zip(*np.unique(kinds[~is_gene], return_counts=True), strict=True)
+    return replace(
+        shard,
+        matrix=Selection(shard.matrix, columns=np.flatnonzero(is_gene)),
+        left_out={str(kind): f"{count} features that are no genes" for kind, count in others},
+    )
+
+
+def _barcodes(open_group: Opener) -> list[str]:
+    return as_text(open_group()["barcodes"][...])
+
+
+@dataclass(frozen=True)
+class _Reversed:
+    """MATLAB stores an array's axes in reverse."""
+
+    stored: Any
+
+    @classmethod
+    def opened(cls, open_item: Opener) -> "_Reversed":
+        return cls(open_item())
+
+    @property
+    def dtype(self) -> Any:
+        return self.stored.dtype
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.stored.shape[::-1])
+
+    @property
+    def chunks(self) -> tuple[int, ...]:
+        """Even in one piece, it has the values of each row far apart."""
+        return tuple((self.stored.chunks or [1] * len(self.shape))[::-1])
+
+    def __getitem__(self, index: tuple[Any, ...]) -> Any:
+        return self.stored[index[::-1]].T

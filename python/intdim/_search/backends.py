@@ -9,6 +9,10 @@ from intdim._types import Indices
 _EXACT = ("exact", "kd_tree", "blocked", "inverted", "scan")
 #: The default alpha of each. Glue searches only a strip across each cut, so it needs a wider one.
 _APPROXIMATE = {"glue": 0.3, "overlap": 0.15}
+#: A whole graph takes some seconds at this many rows, or this many rows squared times features.
+_MOST_ROWS, _MOST_WORK = 500_000, 1e12
+#: Up to so many rows, a sample saves too little.
+_FEW_ROWS = 20_000
 
 
 class Index(Protocol):
@@ -33,6 +37,11 @@ class Backend(Protocol):
 #: A back end as the core takes it.
 Method: TypeAlias = tuple[str, float] | Backend
 FASTEST: Method = ("exact", 0.0)
+
+
+def is_slow(n_rows: int, width: float) -> bool:
+    """Whether a whole graph takes long, for rows that each hold `width` values."""
+    return n_rows > _MOST_ROWS or (n_rows > _FEW_ROWS and float(n_rows) ** 2 * width > _MOST_WORK)
 
 
 def is_approximate(method: Method) -> bool:

@@ -1,7 +1,12 @@
 """Which rows count. It is decided once, at a rank that does not depend on the method."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from intdim._context import Context
 from intdim._parameters import one_of
+from intdim._search.graph import NeighborGraph
 from intdim._search.groups import has_unexplained_gaps
 from intdim._search.keys import may_have_merged_by_key
 from intdim._search.lists import widened
@@ -36,9 +41,9 @@ def find_neighborhoods(
     graph = search.graph(data, needed, width_to_search(wanted, clean), context)
     graph._require(needed)
     kind = SampledNeighborhoods if isinstance(graph, SampledGraph) else Neighborhoods
-    neighborhoods = kind.of(graph)
+    neighborhoods = kind.of(graph if graph.lengths is None else replace(graph, lengths=None))
     if clean == "duplicates" or not neighborhoods.has_distances:
-        return neighborhoods
+        return _with_lengths_of(graph, neighborhoods)
 
     # Half the points at most, or the last neighbour of every row could be an outlier.
     rank = min(_RANK, graph.n_points // 2, graph.n_points - 1 - 2 * graph.theiler)
@@ -48,17 +53,25 @@ def find_neighborhoods(
             return neighborhoods
         neighborhoods = widened(neighborhoods, rank, context)
     if (rank := min(rank, neighborhoods.n_neighbors)) < 2:
-        return neighborhoods
+        return _with_lengths_of(graph, neighborhoods)
 
     if rank <= 3 and has_unexplained_gaps(neighborhoods.distances):
         context.warn(
             "Some rows look like near-duplicates, which read as far too low a dimension. Lists of "
             f"{rank} neighbours are too short to merge them: give the graph more, or its points."
         )
-    neighborhoods = merge_near_duplicates(neighborhoods, rank, context)
+    neighborhoods = _with_lengths_of(graph, merge_near_duplicates(neighborhoods, rank, context))
     if may_have_merged_by_key(neighborhoods):
         context.warn(
             "Many rows were merged as duplicates, and the rest lie along a line. If the distances "
             "include a column of large values, such as a date, it hides the other columns."
         )
     return separate_far_rows(neighborhoods, min(rank, neighborhoods.graph.n_points // 2), context)
+
+
+def _with_lengths_of(given: NeighborGraph, neighborhoods: Neighborhoods) -> Neighborhoods:
+    """A list that came short stays short. The search for near-duplicates takes all as full."""
+    if given.lengths is None:
+        return neighborhoods
+    lengths = given.lengths[given.point_of_row[neighborhoods.graph.rows]]
+    return replace(neighborhoods, lengths=np.minimum(neighborhoods.lengths, lengths))

@@ -6,14 +6,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from intdim._context import Context
-from intdim._data.metric import PRECOMPUTED, Metric
+from intdim._data.metric import EUCLIDEAN, PRECOMPUTED, Metric
 from intdim._data.points import Points
-from intdim._data.reading import read_points
 from intdim._docstrings import documented
-from intdim._search import foreign
+from intdim._io.objects import in_memory, key_of, open_object
+from intdim._io.reading import read_whole
+from intdim._search.foreign import lists as foreign
+from intdim._search.foreign.kinds import Doubt, Kind
 from intdim._types import Floats, Indices
 
 _Self = TypeVar("_Self", bound="NeighborGraph")
+_UNTOLD = Kind.of(None, PRECOMPUTED)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +47,11 @@ class NeighborGraph:
         Rows up to this many steps apart are not neighbours.
     is_ranked : bool
         False if the order within each list is unknown, as in an adjacency matrix.
+    lengths : ndarray of shape (n_points,), or None
+        How many entries of each list are real, if a few lists from another library ran short.
+        Estimates leave those points out. None if all lists are full.
+    key : str or None
+        The matrix that was read from an AnnData or a file of arrays, such as ``"obsm/X_pca"``.
     """
 
     indices: Indices
@@ -53,12 +61,15 @@ class NeighborGraph:
     metric: str = "euclidean"
     theiler: int = 0
     is_ranked: bool = True
+    lengths: Indices | None = None
+    key: str | None = None
+    _doubts: tuple[Doubt, ...] = ()
     #: None if only the lists are known.
     _points: Points | None = None
 
     def __post_init__(self) -> None:
         # Estimators share a graph, and rely on the checks that it has passed.
-        for array in (self.indices, self.distances, self.rows, self.point_of_row):
+        for array in (self.indices, self.distances, self.rows, self.point_of_row, self.lengths):
             if array is not None:
                 array.flags.writeable = False
 
@@ -70,14 +81,17 @@ class NeighborGraph:
         distances: Any = None,
         X: Any = None,
         *,
+        kind: str | None = None,
+        key: str | None = None,
         metric: str = "euclidean",
         period: Any = None,
     ) -> "NeighborGraph":
         """A graph from neighbours that another library found.
 
-        A point's own entry is dropped wherever it stands. Duplicates are set aside if `distances`
-        or `X` shows them, which shortens lists. With `X` the shortest are searched again; without
-        it, all are cut to the shortest. Lists of 20 or more neighbours are best, since estimators
+        A point's own entry is dropped wherever it stands, and so are padding and duplicates, if
+        `distances` or `X` shows them. That shortens lists. With `X` the short ones are searched
+        again, and all of them if a sample shows a recall under 90%. Without it, the lists are cut
+        to the length that 95% have. Lists of 20 or more neighbours are best, since estimators
         judge rows by their first 20.
 
         Parameters
@@ -85,38 +99,75 @@ class NeighborGraph:
         indices : array of shape (n_rows, k)
             Each row's neighbours. Without `distances` or `X`, the nearest must come first.
         distances : array of shape (n_rows, k) or None, default=None
-            The distances to them. They must not be squared, as those of faiss are. Under the
-            cosine metric they are 1 - cos, as scikit-learn and pynndescent return them.
-        X : array of shape (n_rows, n_features) or None, default=None
+            The distances to them, as the library returned them.
+        X : array of shape (n_rows, n_features), AnnData or None, default=None
             The data, which DANCo and some others need. Distances are then computed anew in
             float64, and given ones that do not match are an error.
-        {metric, period}
+        kind : {"plain", "squared", "1-cos"} or None, default=None
+            What the distances are. faiss returns squared ones. Under the cosine metric,
+            scikit-learn, pynndescent and Scanpy return 1 - cos. Our own graphs hold plain ones.
+            None means 1 - cos under ``metric="cosine"`` and plain otherwise, with a warning, which
+            every result repeats, if they could be of another kind.
+        {key, metric, period}
 
         Examples
         --------
         >>> NeighborGraph.from_arrays([[0, 1, 2], [1, 0, 2], [2, 1, 0]]).indices.tolist()
         [[1, 2], [0, 2], [1, 0]]
         """
+        X, told = _open(X, key), Kind.of(kind, Metric.named(metric, period))
         with Context(None, "Neighbours") as context:
-            measure = Metric.named(metric, period)
-            points = None if X is None else read_points(X, measure, context)
-            lists = foreign.from_arrays(indices, distances, points, measure, context)
-        return cls(*lists, metric=metric, _points=points)
+            points = None if X is None else read_whole(X, told.metric, context)
+            lists = foreign.from_arrays(indices, distances, points, told, context)
+            return cls._of(lists, context, metric=metric, key=key_of(X), _points=points)
 
     @classmethod
-    def from_sparse(cls, matrix: Any) -> "NeighborGraph":
+    @documented
+    def from_sparse(
+        cls,
+        matrix: Any,
+        X: Any = None,
+        *,
+        kind: str | None = None,
+        key: str | None = None,
+        metric: str = "euclidean",
+    ) -> "NeighborGraph":
         """A graph from a SciPy sparse matrix with an entry for each neighbour of each row.
 
-        The entries are distances, as from ``kneighbors_graph(mode="distance")`` or Scanpy's
-        ``obsp["distances"]``. If all are 1, it is an adjacency matrix, which gives no order.
+        The lists are treated as by `from_arrays`.
+
+        Parameters
+        ----------
+        matrix : sparse matrix of shape (n_rows, n_rows)
+            Distances, as from ``kneighbors_graph(mode="distance")`` or Scanpy's
+            ``obsp["distances"]``. If all are 1, it is an adjacency matrix, which gives no order.
+        X : array of shape (n_rows, n_features), AnnData or None, default=None
+            The data that was searched.
+        kind : {"plain", "squared", "1-cos"} or None, default=None
+            What the distances are, as for `from_arrays`.
+        {key, metric}
         """
+        X, told = _open(X, key), Kind.of(kind, Metric.named(metric))
         with Context(None, "Neighbours") as context:
-            return cls._from_sparse(matrix, context)
+            points = None if X is None else read_whole(X, told.metric, context)
+            graph = cls._from_sparse(open_object(matrix, None), context, points, told)
+            return graph if X is None else replace(graph, key=key_of(X))
 
     @classmethod
-    def _from_sparse(cls, matrix: Any, context: Context) -> "NeighborGraph":
-        lists = foreign.from_sparse(matrix, context)
-        return cls(*lists, metric=PRECOMPUTED.name, is_ranked=lists.distances is not None)
+    def _from_sparse(
+        cls, matrix: Any, context: Context, points: Points | None = None, kind: Kind = _UNTOLD
+    ) -> "NeighborGraph":
+        lists = foreign.from_sparse(in_memory(matrix), points, kind, context)
+        # Without its points, nothing shows that a graph is Euclidean.
+        metric = PRECOMPUTED if points is None and kind.metric is EUCLIDEAN else kind.metric
+        fields = {"is_ranked": lists.distances is not None, "key": key_of(matrix)}
+        return cls._of(lists, context, metric=metric.name, _points=points, **fields)
+
+    @classmethod
+    def _of(cls, lists: foreign.Lists, context: Context, **fields: Any) -> "NeighborGraph":
+        for doubt in lists.doubts:
+            context.warn(doubt.text)
+        return cls(*lists[:4], lengths=lists.lengths, _doubts=lists.doubts, **fields)
 
     @property
     def n_points(self) -> int:
@@ -165,7 +216,8 @@ class NeighborGraph:
         distances = self.distances
         if distances is not None:
             distances = np.ascontiguousarray(distances[:, :n_neighbors])
-        return replace(self, indices=indices, distances=distances)
+        lengths = None if self.lengths is None else np.minimum(self.lengths, n_neighbors)
+        return replace(self, indices=indices, distances=distances, lengths=lengths)
 
     def _require(self, n_neighbors: int) -> None:
         if not 0 <= n_neighbors <= self.n_neighbors:
@@ -176,7 +228,7 @@ class NeighborGraph:
             )
             raise ValueError(
                 f"{n_neighbors} neighbours are needed, but the graph has {self.n_neighbors} "
-                f"for each point{after}"
+                f"for each point{after}: lower n_neighbors, or search for more"
             )
 
     def __repr__(self) -> str:
@@ -184,3 +236,7 @@ class NeighborGraph:
             f"NeighborGraph(n_points={self.n_points}, n_neighbors={self.n_neighbors}, "
             f"n_duplicates={self.n_duplicates}, metric={self.metric!r})"
         )
+
+
+def _open(X: Any, key: str | None) -> Any:
+    return None if X is None and key is None else open_object(X, key)

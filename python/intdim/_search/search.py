@@ -10,11 +10,15 @@ from intdim._context import Context
 from intdim._data.arrays import is_sparse
 from intdim._data.metric import EUCLIDEAN, PRECOMPUTED, Metric
 from intdim._data.points import Points
-from intdim._data.reading import read_points
 from intdim._docstrings import documented
+from intdim._errors import RowError
+from intdim._io.missing import explained
+from intdim._io.objects import as_stored, has_sparse_rows, key_of, open_object
+from intdim._io.reading import read_in_blocks, read_whole
 from intdim._io.source import Source
+from intdim._io.stored import StoredRows
 from intdim._parameters import as_seed, integer, optional
-from intdim._search.backends import FASTEST, Method, as_method, is_approximate
+from intdim._search.backends import FASTEST, Method, as_method, is_approximate, is_slow
 from intdim._search.graph import NeighborGraph
 from intdim._search.sampled import FEWEST_QUERIES, SampledGraph, Sampler
 from intdim._types import Seed
@@ -22,8 +26,6 @@ from intdim._types import Seed
 #: What a search starts from: points in memory, points that are read in blocks, or a finished graph.
 Input: TypeAlias = Points | Source | NeighborGraph
 
-#: A whole graph takes some seconds at this many rows, or this many rows squared times features.
-_MOST_ROWS, _MOST_WORK = 500_000, 1e12
 _DEFAULT_QUERIES = 2000
 
 
@@ -32,6 +34,7 @@ def neighbor_graph(
     X: Any,
     n_neighbors: int = 10,
     *,
+    key: str | None = None,
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
@@ -48,13 +51,13 @@ def neighbor_graph(
 
     Parameters
     ----------
-    X : array, list, data frame, CPU tensor or SciPy sparse matrix
+    X : array, list, data frame, CPU tensor, SciPy sparse matrix, AnnData or `open_rows` result
         A row for each sample. It is never changed.
     n_neighbors : int, default=10
         The neighbours to find for each point, not counting the point itself. A graph for
         estimators is best given 20 or more, since they judge rows by their first 20 to find
         near-duplicates and outliers. They search again if it has under 10.
-    {metric, period, theiler, method}
+    {key, metric, period, theiler, method}
     alpha : float or None, default=None
         For the approximate methods: the fraction of the rows, up to 0.5, that is searched from both
         sides of each cut. More finds more of the true neighbours, and takes longer. None means 0.3
@@ -72,9 +75,15 @@ def neighbor_graph(
     """
     integer(1)("n_neighbors", n_neighbors)
     search = Search.of(metric, period, theiler, method, alpha, n_queries, random_state)
+    X = open_input(X, key)
     with Context(n_jobs, "Neighbours") as context:
         graph = search.graph(search.read(X, context), n_neighbors, n_neighbors, context)
-        return graph.nearest(n_neighbors)
+        return replace(graph.nearest(n_neighbors), key=key_of(X))
+
+
+def open_input(X: Any, key: str | None) -> Any:
+    """The first step of every function that takes X. It refuses what cannot be read."""
+    return X if isinstance(X, NeighborGraph) and key in (None, X.key) else open_object(X, key)
 
 
 @dataclass(frozen=True)
@@ -110,24 +119,28 @@ class Search:
         can_sample = self.method == FASTEST and not self.metric.is_precomputed and len(shape) == 2
         if self.n_queries is not None or not can_sample:
             return self
-        n_rows, width = float(shape[0]), X.nnz / max(1, shape[0]) if is_sparse(X) else shape[1]
-        is_costly = n_rows > 10 * _DEFAULT_QUERIES and n_rows**2 * width > _MOST_WORK
-        return (
-            replace(self, n_queries=_DEFAULT_QUERIES) if is_costly or n_rows > _MOST_ROWS else self
-        )
+        width = as_stored(X).width if is_sparse(X) or isinstance(X, StoredRows) else shape[1]
+        return replace(self, n_queries=_DEFAULT_QUERIES) if is_slow(shape[0], width) else self
 
     def read(self, X: Any, context: Context) -> Input:
-        """Convert and check `X`, once."""
-        if self.metric.is_precomputed and is_sparse(X):
+        """Convert and check what `open_input` gave, once."""
+        data = self._read(X, context)
+        context.keep_warnings()
+        return data
+
+    def _read(self, X: Any, context: Context) -> Input:
+        if self.metric.is_precomputed and has_sparse_rows(X):
             X = NeighborGraph._from_sparse(X, context)
         if isinstance(X, NeighborGraph):
             self._refuse_conflicts(X)
+            for doubt in X._doubts:
+                context.warn(doubt.text)
             return X
         if self.n_queries is None:
-            return read_points(X, self.metric, context)
+            return read_whole(X, self.metric, context)
         if self.metric.is_precomputed or is_approximate(self.method):
             raise ValueError("n_queries needs coordinates and an exact method")
-        return Source.of(X, self.metric)
+        return read_in_blocks(X, self.metric, context)
 
     def graph(self, data: Input, needed: int, wanted: int, context: Context) -> NeighborGraph:
         """The graph of `wanted` neighbours, or of as few as `needed` if the rows are too few.
@@ -139,7 +152,10 @@ class Search:
         if isinstance(data, Source):
             assert self.n_queries is not None
             sampler, seed = Sampler(data, self.theiler, self.method), as_seed(self.random_state)
-            return sampler.graph(needed, wanted, int(self.n_queries), seed, context)
+            try:
+                return sampler.graph(needed, wanted, int(self.n_queries), seed, context)
+            except RowError as error:
+                raise explained(error, data.stored) from None
         lists, numbering = _core.build_graph(
             data, needed, wanted, self.theiler, self.method, context
         )

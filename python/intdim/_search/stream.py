@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from intdim import _core
 from intdim._context import Context
 from intdim._data.points import Points
+from intdim._io.chunked import DaskMatrix
+from intdim._io.objects import as_stored
 from intdim._io.source import Source
 from intdim._search.backends import Method
 
@@ -33,8 +33,8 @@ class Pass:
         n_queries = self.queries.n_rows
         n_bytes = _BYTES_PER_ENTRY * len(self.thinnings) * n_queries * self.k
         _core.require_memory(n_bytes, f"{self.k} neighbours for each of {n_queries} queries")
-        if hasattr(source.array, "__dask_graph__"):
-            return self._over_cluster(source.array)
+        if isinstance(matrix := source.stored.shards[0].matrix, DaskMatrix):
+            return self._over_cluster(matrix)
         found, inner = self._empty(), context.unreported()
         for first_row, block in source.blocks(context):
             for top, thinning in zip(found, self.thinnings, strict=True):
@@ -44,15 +44,12 @@ class Pass:
     def _empty(self) -> list[_core.TopK]:
         return [_core.TopK(self.queries.n_rows, self.k) for _ in self.thinnings]
 
-    def _over_cluster(self, array: Any) -> list[_core.TopK]:
+    def _over_cluster(self, matrix: DaskMatrix) -> list[_core.TopK]:
         """Search each chunk where it lies, and merge the results in a tree."""
         from dask.delayed import delayed
 
-        array = array.rechunk({1: -1})
-        shared, sizes = delayed(self, traverse=False), array.chunks[0]
-        starts = np.cumsum([0, *sizes[:-1]]).tolist()
-        chunks = zip(array.to_delayed().ravel(), starts, sizes, strict=True)
-        level = [delayed(Pass._over_chunk)(shared, chunk, start) for chunk, start, n in chunks if n]
+        shared, search = delayed(self, traverse=False), delayed(Pass._over_chunk)
+        level = [search(shared, chunk, rows.start) for rows, chunk in matrix.chunks()]
         while len(level) > 1:
             groups = (level[i : i + _FAN_IN] for i in range(0, len(level), _FAN_IN))
             level = [delayed(Pass._merge)(shared, *group) for group in groups]
@@ -60,7 +57,8 @@ class Pass:
 
     def _over_chunk(self, chunk: Any, first_row: int) -> list[_core.TopK]:
         # Dask runs one task on each of its threads.
-        return self.over(Source.of(chunk, self.queries.metric, first_row), Context(1).unreported())
+        source = Source.of(as_stored(chunk), self.queries.metric, first_row)
+        return self.over(source, Context(1).unreported())
 
     def _merge(self, *parts: list[_core.TopK]) -> list[_core.TopK]:
         merged, context = self._empty(), Context(1).unreported()

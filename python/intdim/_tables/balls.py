@@ -13,6 +13,7 @@ import numpy as np
 from intdim._types import Floats
 
 MIN_DIMENSION, MAX_DIMENSION = 2, 2000
+MIN_NEIGHBORS = 4
 DEGREE = 3
 
 

@@ -13,7 +13,7 @@ from intdim._context import Context
 from intdim._docstrings import documented
 from intdim._search.cleaning import width_to_search
 from intdim._search.graph import NeighborGraph
-from intdim._search.search import Search
+from intdim._search.search import Search, open_input
 from intdim._version import __version__
 from intdim.benchmark._checkpoint import Checkpoint, Outcome
 from intdim.benchmark._methods import Estimators, Method, by_name, refuse_repeated_names
@@ -130,8 +130,8 @@ def _share_searches(
     graphs = {}
     for method in sorted(methods, key=lambda method: -method.estimator.required_neighbors()):
         estimator = method.estimator
-        if estimator.n_queries is not None:
-            continue  # It asks for a sample, and draws its own.
+        if estimator.n_queries is not None or estimator.key is not None:
+            continue  # It asks for a sample or a matrix of its own.
         settings = {
             name: getattr(estimator, name) for name in ("metric", "period", "theiler", "method")
         }
@@ -140,9 +140,8 @@ def _share_searches(
             if key not in searches:
                 started = time.perf_counter()
                 search, k = Search.of(**settings), estimator.required_neighbors()
-                graph = search.graph(
-                    search.read(X, context), k, width_to_search(k, "auto"), context
-                )
+                data = search.read(open_input(X, None), context)
+                graph = search.graph(data, k, width_to_search(k, "auto"), context)
                 searches[key] = graph, time.perf_counter() - started
             graphs[method] = searches[key]
     return graphs

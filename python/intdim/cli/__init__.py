@@ -1,5 +1,6 @@
 """The command line. It loads nothing heavy until the arguments are read."""
 
+import io
 import os
 import sys
 import warnings
@@ -14,6 +15,9 @@ _INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit code."""
     options = make_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks must not cost the whole report.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from intdim.cli import commands
 

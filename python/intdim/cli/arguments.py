@@ -6,10 +6,10 @@ from typing import NoReturn
 
 import intdim
 
-_FILE_HELP = """the data, with a row for each sample: .npy, .npz, .parquet, .h5, .h5ad, .mat, .mtx,
-.zarr, a folder of shards, or a text table such as CSV, which may be gzipped; - reads a table from
-standard input"""
-STANDARDIZE = {"auto": "auto", "yes": True, "no": False}
+_FILE_HELP = """the data, with a row for each sample: a text table such as CSV, which may be
+gzipped; .npy, .npz, .safetensors, .parquet, .h5, .h5ad, .zarr, .mat or .mtx; or a folder of such
+files. Several are joined. - reads a table from standard input"""
+_STANDARDIZE = {"auto": "auto", "yes": True, "true": True, "no": False, "false": False}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -72,8 +72,11 @@ def make_parser() -> argparse.ArgumentParser:
     for command in (estimate, local, scale):
         command.add_argument(
             "--standardize",
-            choices=STANDARDIZE,
+            type=_standardize,
+            nargs="?",
+            const=True,
             default="auto",
+            metavar="auto|true|false",
             help="divide each column by its standard deviation (default: auto)",
         )
     return parser
@@ -86,18 +89,27 @@ def _add_estimators(command: argparse.ArgumentParser, default: str) -> None:
 
 
 def _add_input(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help=_FILE_HELP)
+    command.add_argument("files", nargs="+", metavar="FILE", help=_FILE_HELP)
     add = command.add_argument_group("reading the file").add_argument
     add(
         "--columns",
         type=_names,
         metavar="A,B",
         help="the columns to use: names, numbers from 1, or ranges such as 2-10; name:2 or "
-        "position:2 says which is meant (default: all but text and row numbers)",
+        "position:2 says which is meant (default: all but text, labels, identifiers and row "
+        "numbers)",
     )
     add("--exclude", type=_names, default=[], metavar="A,B", help="columns to leave out")
-    add("--array", metavar="NAME", help="the array in a container, such as obsm/X_pca")
+    add("--drop-missing", action="store_true", help="leave out the rows that lack a value")
+    add(
+        "--array",
+        "--key",
+        dest="key",
+        metavar="NAME",
+        help="the array in a container, such as obsm/X_pca",
+    )
     add("--transpose", action="store_true", help="the file has a column for each sample")
+    add("--encoding", metavar="NAME", help="that of a text table, such as cp1251 or shift_jis")
     add("--delimiter", metavar="C", help="what separates cells: a character, tab or space")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
@@ -112,7 +124,12 @@ def _add_geometry(command: argparse.ArgumentParser) -> None:
         help="euclidean (default), cosine, manhattan, chebyshev, hamming, or precomputed for a "
         "distance matrix",
     )
-    add("--period", type=float, metavar="L", help="the length after which all columns wrap around")
+    add(
+        "--period",
+        type=_period,
+        metavar="L",
+        help="the length after which the columns wrap around, or one for each: 360,360,none",
+    )
     add("--embed", type=int, metavar="M", help="make each row of M lags of the series")
     add("--delay", type=int, metavar="T", help="the steps between lags (default: 1)")
     add(
@@ -131,3 +148,19 @@ def _add_geometry(command: argparse.ArgumentParser) -> None:
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
+
+
+def _period(text: str) -> float | list[float | None]:
+    try:
+        lengths = [None if each.lower() in ("", "none") else float(each) for each in _names(text)]
+        return lengths if len(lengths) > 1 else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is no number, nor a list such as 360,360,none"
+        ) from None
+
+
+def _standardize(text: str) -> object:
+    if text.lower() not in _STANDARDIZE:
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(_STANDARDIZE)}")
+    return _STANDARDIZE[text.lower()]

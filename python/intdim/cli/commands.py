@@ -10,16 +10,11 @@ from typing import Any
 import numpy as np
 
 import intdim
-from intdim._data.arrays import is_sparse
-from intdim._io.stored import StoredRows, numbered_blocks
 from intdim._parameters import one_of
-from intdim._text import abridge, csv_text
-from intdim.cli import files, saving
-from intdim.cli.arguments import STANDARDIZE
-from intdim.cli.columns import Data
+from intdim._text import csv_text
+from intdim.cli import saving
+from intdim.cli.inputs import Input, describe
 
-_DOMINANT_FRACTION = 0.99
-_ROWS_FOR_VARIANCE = 2000
 _FOR_EACH_ROW = ("status", "representative", "query_rows")
 
 
@@ -36,7 +31,7 @@ class Outcome:
 def run(options: Namespace) -> None:
     output = getattr(options, "output", None)
     for target in filter(None, [options.plot, output]):
-        saving.check_target(target, getattr(options, "file", None))
+        saving.check_target(target, getattr(options, "files", ()))
     if output and options.plot and output.resolve() == options.plot.resolve():
         raise ValueError(f"--output and --plot both name {output}")
     figure = options.plot and saving.new_figure(options.plot)
@@ -54,91 +49,21 @@ def run(options: Namespace) -> None:
 
 def _on_file(options: Namespace) -> Outcome:
     """Run a command on the file's data, and add what was read to its result."""
-    if options.delay is not None and options.embed is None:
-        raise ValueError("--delay needs --embed")
-    data = files.read(options)
-    X, theiler = data.X.T if options.transpose else data.X, options.theiler
-    if options.embed is not None:
-        delay = 1 if options.delay is None else options.delay
-        X = X.toarray() if is_sparse(X) else X
-        if options.columns is None and not options.transpose:
-            _refuse_times(X, data)
-        X = intdim.datasets.delay_embed(X, options.embed, delay)
-        # Rows that overlap in time are near whatever the dynamics.
-        theiler = (options.embed - 1) * delay if theiler is None else theiler
+    data = Input.of(options)
     search = {
         "metric": options.metric,
         "period": options.period,
-        "theiler": theiler or 0,
+        "theiler": data.theiler,
         "clean": options.clean,
         "n_jobs": options.jobs,
     }
     if options.command != "compare":
-        search["standardize"] = STANDARDIZE[options.standardize]
-    outcome = _COMMANDS[options.command](replace(data, X=X), search, options)
+        search["standardize"] = options.standardize
+    outcome = _COMMANDS[options.command](data, search, options)
     are_features = not options.transpose and options.metric not in ("precomputed", "hamming")
-    dominant = _dominant_column(data) if are_features else None
-    read = {
-        "shape": X.shape,
-        "n_files": _count_files(data),
-        "array": data.array,
-        "columns": data.columns,
-        "left_out": data.left_out,
-        "n_empty_rows": len(data.empty_rows),
-        "dominant_column": dominant,
-        "theiler": search["theiler"],
-    }
-    report = f"{_describe(data, X.shape, search['theiler'], dominant)}\n\n{outcome.report}"
-    return replace(outcome, report=report, fields=outcome.fields | {"input": read})
-
-
-def _dominant_column(data: Data) -> str | None:
-    """The column that holds nearly all the variance, and so makes any data look like a line."""
-    X = data.X
-    if isinstance(X, StoredRows):
-        _, X = next(numbered_blocks(X.shards[0], _ROWS_FOR_VARIANCE))
-    if not isinstance(X, np.ndarray) or X.ndim != 2 or X.shape[1] < 2:
-        return None
-    sample = X[:: len(X) // _ROWS_FOR_VARIANCE + 1].astype(float)
-    variances = (sample / (np.abs(sample).max() or 1)).var(axis=0)
-    index = int(variances.argmax())
-    if variances[index] <= _DOMINANT_FRACTION * variances.sum():
-        return None
-    return _label(data, index)
-
-
-def _refuse_times(X: Any, data: Data) -> None:
-    """A clock beside a series would be embedded with it, and make any series a line."""
-    if X.ndim == 2 and X.shape[1] > 1 and (is_clock := (X[1:] > X[:-1]).all(axis=0)).any():
-        raise ValueError(
-            f"column {_label(data, int(is_clock.argmax()))!r} only ever rises, as times do: leave "
-            "it out with --exclude, or name the series with --columns"
-        )
-
-
-def _label(data: Data, index: int) -> str:
-    return data.columns[index] if len(data.columns) == data.X.shape[1] else str(index + 1)
-
-
-def _count_files(data: Data) -> int:
-    return len(data.X.shards) if isinstance(data.X, StoredRows) else 1
-
-
-def _describe(data: Data, shape: tuple[int, ...], theiler: int, dominant: str | None) -> str:
-    lines = {
-        "Data": " x ".join(map(str, shape)) + (" (rows x features)" if len(shape) == 2 else ""),
-        "Files": _count_files(data) > 1 and _count_files(data),
-        "Array": abridge([data.array or ""]),
-        "Columns": abridge(data.columns),
-        "Left out": abridge([f"{name} ({why})" for name, why in data.left_out.items()]),
-        "Empty rows skipped": len(data.empty_rows),
-        "Warning": dominant
-        and f"column {abridge([dominant])} holds over {_DOMINANT_FRACTION:.0%} of the variance, "
-        "and can hide the others. --exclude leaves it out",
-        "Theiler window": theiler,
-        "Hint": "if the one column is a time series, pass --embed" * (shape[1:] == (1,)),
-    }
-    return "\n".join(f"{label}: {value}" for label, value in lines.items() if value)
+    account = data.account(are_features=are_features)
+    report = f"{describe(account)}\n\n{outcome.report}"
+    return replace(outcome, report=report, fields=outcome.fields | {"input": account})
 
 
 def _given(**settings: Any) -> dict[str, Any]:
@@ -146,13 +71,13 @@ def _given(**settings: Any) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _estimate(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
+def _estimate(data: Input, search: dict[str, Any], options: Namespace) -> Outcome:
     result = intdim.estimate(data.X, n_queries=options.queries, **search)
     fields = {name: value for name, value in result.to_dict().items() if name not in _FOR_EACH_ROW}
     return Outcome(str(result), fields, lambda ax: intdim.plot.estimate(result, ax=ax))
 
 
-def _compare(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
+def _compare(data: Input, search: dict[str, Any], options: Namespace) -> Outcome:
     table = intdim.compare(data.X, options.estimators, **search)
     if all(entry.dimension is None for entry in table):
         raise ValueError(
@@ -163,14 +88,14 @@ def _compare(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
     return Outcome(str(table), fields, lambda ax: intdim.plot.comparison(table, ax=ax))
 
 
-def _scale(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
+def _scale(data: Input, search: dict[str, Any], options: Namespace) -> Outcome:
     curve = intdim.scale_curve(
         data.X, **_given(by=options.by, n_neighbors=options.neighbors), **search
     )
     return Outcome(str(curve), asdict(curve), lambda ax: intdim.plot.scale_curve(curve, ax=ax))
 
 
-def _local(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
+def _local(data: Input, search: dict[str, Any], options: Namespace) -> Outcome:
     if options.plot and options.metric == "precomputed":
         raise ValueError("--plot needs coordinates to draw, which a distance matrix lacks")
     settings = _given(n_neighbors=options.neighbors, smoothing=options.smoothing)
@@ -180,17 +105,24 @@ def _local(data: Data, search: dict[str, Any], options: Namespace) -> Outcome:
         f"{fraction:>16.0%}  {value:.2f}"
         for fraction, value in zip(fractions, np.quantile(values, fractions), strict=True)
     ]
-    cells: list[float | None] = values.tolist()
-    if not options.transpose and options.embed is None:
-        # An empty row keeps its position, so that the values line up with the table.
-        for index in data.empty_rows:
-            cells.insert(index, None)
-    rows = ((row, cell and round(cell, 4)) for row, cell in enumerate(cells, 1))
+    columns: dict[str, Any] = {"dimension": values.tolist()}
+    if options.embed is None:
+        # A row that was skipped keeps its position, so that the values line up with the file.
+        skipped = data.stored.skipped_rows
+        lined_up = np.full(len(values) + len(skipped), None)
+        lined_up[np.delete(np.arange(len(lined_up)), skipped)] = values
+        columns["dimension"] = lined_up.tolist()
+        if (options.output or options.json) and (names := data.stored.row_names()):
+            columns["name"] = names
+    rows = (
+        (row, value and round(value, 4), *name)
+        for row, (value, *name) in enumerate(zip(*columns.values(), strict=True), 1)
+    )
     return Outcome(
         "\n".join(lines),
-        {"dimensions": cells},
+        {"dimensions": columns["dimension"], "names": columns.get("name")},
         lambda ax: intdim.plot.local_dimension(data.X, values, ax=ax),
-        lambda path: path.write_text(csv_text(["row", "dimension"], rows), newline=""),
+        lambda path: path.write_text(csv_text(["row", *columns], rows), "utf-8", newline=""),
     )
 
 

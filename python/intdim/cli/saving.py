@@ -1,7 +1,7 @@
 """Writing files, whole or not at all."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,12 +11,13 @@ from intdim._extras import import_extra
 _PICTURES = (".png", ".svg", ".pdf")
 
 
-def check_target(path: Path, source: str | None) -> None:
+def check_target(path: Path, sources: Sequence[str]) -> None:
     """Fail before the work, not after it."""
     if path.is_dir() or not path.parent.is_dir():
         raise ValueError(f"cannot write {path}: it must be a file in a folder that exists")
-    if source and path.exists() and os.path.exists(source) and path.samefile(source):
-        raise ValueError(f"cannot write {path}: it is the input")
+    for source in filter(os.path.exists, sources if path.exists() else ()):
+        if path.samefile(source) or Path(source).resolve() in path.resolve().parents:
+            raise ValueError(f"cannot write {path}: it is the input, or lies within it")
 
 
 def new_figure(path: Path) -> Any:

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from intdim import _core
 from intdim._data.arrays import as_floats, as_table
+from intdim._io.objects import open_object
 from intdim._parameters import as_seed, integer, number
 from intdim._search.search import neighbor_graph
 from intdim._types import AnyFloats, Floats, Seed
@@ -33,7 +34,7 @@ def add_noise(X: Any, eta: float, *, random_state: Seed = 0) -> Floats:
     (50, 2)
     """
     number(0)("eta", eta)
-    X = as_table(X)
+    X = as_table(open_object(X, None))
     distances = neighbor_graph(X, 10).distances
     assert distances is not None
     sigma = eta * np.median(distances[:, -1]) / np.sqrt(2 * X.shape[1])
@@ -63,7 +64,7 @@ def delay_embed(series: Any, dimension: int, delay: int = 1, step: int = 1) -> A
     """
     for name, value in {"dimension": dimension, "delay": delay, "step": step}.items():
         integer(1)(name, value)
-    values = as_floats(series)
+    values = as_floats(open_object(series, None))
     if values.ndim not in (1, 2):
         raise ValueError(f"series must have one or two axes, but its shape is {values.shape}")
     span = (dimension - 1) * delay + 1

@@ -12,10 +12,11 @@ import intdim
 from intdim._context import Context
 from intdim._data.metric import METRICS
 from intdim._docstrings import documented, documented_class
+from intdim._io.objects import key_of
 from intdim._parameters import check_fields, integer, optional
 from intdim._search.cleaning import check_clean, find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.search import Input, Search
+from intdim._search.search import Input, Search, open_input
 from intdim._search.ties import check_near_ties, check_ties
 from intdim.estimators.traits import Needs, Sampling, Supply, Traits
 
@@ -55,7 +56,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     Parameters
     ----------
-    {metric, period, theiler, method, clean, n_queries, n_jobs}
+    {key, metric, period, theiler, method, clean, n_queries, n_jobs}
 
     Attributes
     ----------
@@ -66,6 +67,8 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         The rows that were sampled as queries, or None if there was no sampling. `status_`,
         `representative_` and any `dimension_pw_` then cover those rows alone, and the counts of
         rows that were set aside are estimates for all of X.
+    key_ : str or None
+        The matrix that was read from an AnnData or a file of arrays, such as ``"obsm/X_pca"``.
     n_features_in_ : int
         The number of columns of X. It is not set for a graph without its points.
     feature_names_in_ : ndarray of str
@@ -75,6 +78,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     traits: ClassVar[Traits]
 
     _: KW_ONLY
+    key: str | None = None
     metric: str = "euclidean"
     period: Any = None
     theiler: int = 0
@@ -118,6 +122,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
             It is ignored.
         """
         self._forget_fit()
+        X = open_input(X, self.key)
         with Context(self.n_jobs, type(self).__name__) as context:
             return self._fit(X, context)
 
@@ -196,7 +201,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
             cap = self.max_dimension or neighborhoods.max_dimension
             self.at_bound_: bool = getattr(self, "at_bound_", False) or bool(dimension >= cap)
         self.status_, self.representative_ = neighborhoods.status, neighborhoods.representative
-        self.query_rows_ = neighborhoods.query_rows
+        self.query_rows_, self.key_ = neighborhoods.query_rows, key_of(X)
         self.n_duplicates_ = neighborhoods.n_duplicates
         self.n_near_duplicates_ = neighborhoods.n_near_duplicates
         self.n_outliers_ = neighborhoods.n_outliers

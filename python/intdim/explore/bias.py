@@ -55,6 +55,7 @@ def unbiased(
 
 def _readings_of_balls(n_points: int, k: int) -> Floats:
     """For each dimension from 0. A curve has no bias."""
+    k = max(k, balls.MIN_NEIGHBORS)  # One neighbour more reads only a few percent lower.
     references = balls.look_up(max(n_points, 4 * (k + 1)), k, balls.MAX_DIMENSION)
     assert references is not None
     return np.concatenate([[0, 1], references[:, 0]])

@@ -3,6 +3,7 @@
 import html
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,11 +13,13 @@ from sklearn.base import clone
 
 from intdim._context import Context
 from intdim._docstrings import documented, documented_class
+from intdim._io.objects import key_of
 from intdim._parameters import check_fields, one_of
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.search import Search
+from intdim._search.search import Search, open_input
+from intdim._text import matrix_line
 from intdim._types import Indices
 from intdim.estimators.base import Estimator, UnsuitedError, all_estimators
 from intdim.estimators.traits import Cost, Supply
@@ -52,12 +55,15 @@ class Comparison:
     search_seconds : float
         The time of the shared search and cleaning.
     {status, representative}
+    key : str or None
+        The matrix that was read from an AnnData or a file of arrays, such as ``"obsm/X_pca"``.
     """
 
     entries: tuple[Entry, ...]
     search_seconds: float
     status: NDArray[np.object_] = field(compare=False)
     representative: Indices = field(compare=False)
+    key: str | None = None
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
@@ -68,7 +74,8 @@ class Comparison:
     def __repr__(self) -> str:
         rows = self._cells()
         width = max(len(row[0]) for row in rows)
-        return "\n".join(f"{a:<{width}}  {b:>9}  {c:>7}  {d}".rstrip() for a, b, c, d in rows)
+        lines = [f"{a:<{width}}  {b:>9}  {c:>7}  {d}".rstrip() for a, b, c, d in rows]
+        return "\n".join(lines + matrix_line(self.key))
 
     def _repr_html_(self) -> str:
         rows = (
@@ -76,7 +83,8 @@ class Comparison:
             for index, row in enumerate(self._cells())
             for tag in ["td" if index else "th"]
         )
-        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+        caption = "".join(f"<caption>{html.escape(x)}</caption>" for x in matrix_line(self.key))
+        return f"<table>{caption}{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
     def _cells(self) -> list[tuple[str, str, str, str]]:
         search = Entry("(search)", None, self.search_seconds, "")
@@ -91,6 +99,7 @@ def compare(
     X: Any,
     estimators: Iterable[str | Estimator] | None = None,
     *,
+    key: str | None = None,
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
@@ -107,7 +116,8 @@ def compare(
     {X}
     estimators : names, estimator objects or None, default=None
         None means all of them at their default settings, except the slow ones, and beyond 50,000
-        points those that visit all pairs. Objects are copied, not fitted.
+        points those that visit all pairs. Objects are copied, not fitted. On a graph with fewer
+        neighbours than their defaults, those that are not objects use as many as it has.
     {parameters}
 
     Examples
@@ -119,23 +129,34 @@ def compare(
     """
     if isinstance(estimators, str | Estimator):
         estimators = [estimators]
-    chosen = [
-        _as_estimator(item) for item in (all_estimators() if estimators is None else estimators)
-    ]
+    items = list(all_estimators() if estimators is None else estimators)
+    chosen = [_as_estimator(item) for item in items]
     if any(estimator.clean not in ("auto", clean) for estimator in chosen):
         raise ValueError("all estimators get the same rows: pass clean to compare, not to them")
+    if any(estimator.key not in (None, key) for estimator in chosen):
+        raise ValueError("all estimators get the same rows: pass key to compare, not to them")
     if not chosen:
         raise ValueError("estimators is empty")
     wanted = max(estimator.required_neighbors() for estimator in chosen)
-    started = time.perf_counter()
+    X, started = open_input(X, key), time.perf_counter()
     with Context(n_jobs, "Neighbours") as context:
         search = Search.of(metric, period, theiler)
-        cleaned = find_neighborhoods(
-            search, search.read(X, context), min(wanted, 1), wanted, clean, context
-        )
+        data = search.read(X, context)
+        cleaned = find_neighborhoods(search, data, min(wanted, 1), wanted, clean, context)
     search_seconds = time.perf_counter() - started
-    entries = (_run(item, cleaned, n_jobs, is_named=estimators is not None) for item in chosen)
-    return Comparison(tuple(entries), search_seconds, cleaned.status, cleaned.representative)
+    entries = []
+    for item, estimator in zip(items, chosen, strict=True):
+        name = " ".join(repr(estimator).split()).removesuffix("()")
+        may_shorten = isinstance(data, NeighborGraph) and isinstance(item, str)
+        remark = _shorten(estimator, cleaned.usual_length) if may_shorten else ""
+        entry = _run(name, estimator, cleaned, n_jobs, is_named=estimators is not None)
+        is_remarked = remark and entry.dimension is not None
+        entries.append(
+            entry._replace(note=f"{remark} {entry.note}".strip()) if is_remarked else entry
+        )
+    return Comparison(
+        tuple(entries), search_seconds, cleaned.status, cleaned.representative, key_of(X)
+    )
 
 
 def _as_estimator(item: str | Estimator) -> Estimator:
@@ -148,11 +169,24 @@ def _as_estimator(item: str | Estimator) -> Estimator:
     return copy
 
 
+def _shorten(estimator: Estimator, n_listed: int) -> str:
+    """Lower a default `n_neighbors` to what a given graph allows, and say so."""
+    if estimator.required_neighbors() <= n_listed or not hasattr(estimator, "n_neighbors"):
+        return ""
+    for k in range(n_listed, 0, -1):
+        trial = clone(estimator).set_params(n_neighbors=k)
+        with suppress(ValueError):
+            check_fields(trial)
+            if trial.required_neighbors() <= n_listed:
+                estimator.n_neighbors = k
+                return f"with n_neighbors={k}, for the graph has no more."
+    return ""
+
+
 def _run(
-    estimator: Estimator, cleaned: Neighborhoods, n_jobs: int | None, *, is_named: bool
+    name: str, estimator: Estimator, cleaned: Neighborhoods, n_jobs: int | None, *, is_named: bool
 ) -> Entry:
     graph = cleaned.graph
-    name = " ".join(repr(estimator).split()).removesuffix("()")
     traits = estimator._current_traits()
     if objection := traits.objection(Supply.of(graph)):
         return Entry(name, None, 0.0, f"{name} {objection}")

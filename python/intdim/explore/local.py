@@ -11,11 +11,12 @@ from intdim._auto.radii import count_before_gap
 from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._docstrings import documented
-from intdim._parameters import integer
+from intdim._parameters import integer, optional
 from intdim._search.cleaning import find_neighborhoods
+from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.outliers import SWAMPED
-from intdim._search.search import Search
+from intdim._search.search import Search, open_input
 from intdim._search.ties import LEAST_GROWTH, check_ties
 from intdim._types import Floats, Indices
 from intdim.estimators.traits import Needs, Supply, Traits
@@ -23,14 +24,16 @@ from intdim.explore.bias import log_growth, unbiased
 
 #: A row of a tight cluster is read by so many neighbours.
 _FEWEST_MATES = 5
+_DEFAULT_NEIGHBORS, _FEWEST_NEIGHBORS = 20, 3
 
 
 @documented
 def local_dimension(
     X: Any,
-    n_neighbors: int = 20,
+    n_neighbors: int | None = None,
     *,
     smoothing: int = 6,
+    key: str | None = None,
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
@@ -62,9 +65,9 @@ def local_dimension(
     Parameters
     ----------
     {X}
-        A graph needs at least k + 1 neighbours.
-    n_neighbors : int, default=20
-        k, the number of neighbours of each point: from 4 to 100.
+    n_neighbors : int or None, default=None
+        k, the number of neighbours of each point: from 3 to 100. None means 20, or as many as a
+        given graph allows, which needs k + 1.
     smoothing : int, default=6
         How often each point's measurement is averaged with its neighbours'. More gives steadier
         values, and less gives sharper borders.
@@ -78,16 +81,20 @@ def local_dimension(
     >>> round(values[:500].mean()), round(values[500:].mean())
     (1, 2)
     """
-    integer(4, 100)("n_neighbors", n_neighbors)
+    optional(integer(_FEWEST_NEIGHBORS, 100))("n_neighbors", n_neighbors)
     integer(1, 1000)("smoothing", smoothing)
     check_standardize("standardize", standardize)
-    search, k = Search.of(metric, period, theiler), n_neighbors + 1
+    search, k = Search.of(metric, period, theiler), (n_neighbors or _DEFAULT_NEIGHBORS) + 1
+    X = open_input(X, key)
     with Context(n_jobs, "Local dimension") as context:
         data = search.read(X, context)
         if objection := Traits(Needs.DISTANCES).objection(Supply.of(data)):
             raise ValueError(f"local_dimension {objection}")
-        cleaned = find_neighborhoods(search, data, k, k, clean, context)
+        takes_fewer = n_neighbors is None and isinstance(data, NeighborGraph)
+        needed = _FEWEST_NEIGHBORS + 1 if takes_fewer else k
+        cleaned = find_neighborhoods(search, data, needed, k, clean, context)
         cleaned = in_even_units(cleaned, standardize, clean, context)
+        k = max(needed, min(k, cleaned.usual_length))
         neighborhoods = cleaned.require(k, context)
         analysis = analyze_for_noise(cleaned, standardize, 0, context) if denoise else None
         if analysis is None:

@@ -12,11 +12,13 @@ from intdim._auto.radii import AGREEMENT
 from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._docstrings import documented
+from intdim._io.objects import key_of
 from intdim._parameters import as_seed, integer, one_of
 from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.search import Search
+from intdim._search.search import Search, open_input
 from intdim._search.ties import check_ties
+from intdim._text import matrix_line
 from intdim._types import Floats, Indices, Mask, Seed
 from intdim.estimators.distances.ratio_likelihood import fit_ratios
 from intdim.estimators.traits import Needs, Sampling, Supply, Traits
@@ -50,6 +52,8 @@ class ScaleCurve:
         Which steps were measured along the signal, because noise hides it from plain distances.
     is_standardized : bool
         Whether each column was divided by its standard deviation, which is then the scales' unit.
+    key : str or None
+        The matrix that was read from an AnnData or a file of arrays, such as ``"obsm/X_pca"``.
     """
 
     by: str
@@ -60,6 +64,7 @@ class ScaleCurve:
     upper: Floats
     is_denoised: Mask
     is_standardized: bool
+    key: str | None = None
 
     def __repr__(self) -> str:
         header = f"{'rank' if self.by == 'rank' else 'rows':>8}{'scale':>11}  dimension  90% band"
@@ -67,7 +72,8 @@ class ScaleCurve:
         columns = self.steps, self.scales, self.dimensions, self.lower, self.upper, remarks
         line = "{:>8}{:>11.3g}{:>11.2f}  {:.2f} to {:.2f}{}"
         lines = [header, *(line.format(*row) for row in zip(*columns, strict=True))]
-        return "\n".join(lines + ["The columns were standardised."] * self.is_standardized)
+        lines += ["The columns were standardised."] * self.is_standardized
+        return "\n".join(lines + matrix_line(self.key))
 
 
 @documented
@@ -76,6 +82,7 @@ def scale_curve(
     by: str = "rank",
     *,
     n_neighbors: int = 256,
+    key: str | None = None,
     metric: str = "euclidean",
     period: Any = None,
     theiler: int = 0,
@@ -127,6 +134,7 @@ def scale_curve(
         else Traits(Needs.ALL_PAIRS)
     )
     wanted = n_neighbors if is_by_rank else _NEIGHBORS_TO_JUDGE
+    X = open_input(X, key)
     with Context(n_jobs, "Scale curve") as context:
         data = search.read(X, context)
         if objection := traits.objection(Supply.of(data)):
@@ -147,7 +155,7 @@ def scale_curve(
     spread = np.exp(_BAND * errors / dimensions)
     band, is_denoised = (dimensions / spread, dimensions * spread), np.arange(len(steps)) >= n_plain
     is_standardized = neighborhoods.metric.scales is not None
-    return ScaleCurve(by, sizes, scales, dimensions, *band, is_denoised, is_standardized)
+    return ScaleCurve(by, sizes, scales, dimensions, *band, is_denoised, is_standardized, key_of(X))
 
 
 def _along_signal(

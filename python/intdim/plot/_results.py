@@ -12,6 +12,7 @@ import intdim
 from intdim._auto.radii import AGREEMENT
 from intdim._data.arrays import as_table, is_sparse
 from intdim._docstrings import documented
+from intdim._io.objects import in_memory, open_object
 from intdim._text import rounded
 from intdim.plot._canvas import GUIDE, axes, draw_dots, plain
 
@@ -126,12 +127,13 @@ def slope(fit: Any, *, ax: Axes | None = None) -> Axes:
 
 
 @documented
-def local_dimension(X: Any, values: Any, *, ax: Axes | None = None) -> Axes:
+def local_dimension(X: Any, values: Any, *, key: str | None = None, ax: Axes | None = None) -> Axes:
     """The rows of X, coloured by the `values` of `intdim.local_dimension`.
 
     Two columns, such as an embedding's, are drawn as they are. More are projected onto the first
     two principal axes.
     """
+    X = in_memory(open_object(X, key))
     view: Any = X.astype(float) if is_sparse(X) else as_table(X)
     values = np.asarray(values, dtype=float)
     if values.shape != view.shape[:1]:

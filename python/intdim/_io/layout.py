@@ -1,0 +1,197 @@
+"""The layout of a text table, from its first lines: its delimiter, its header, its first row."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intdim import _core
+from intdim._io.options import Options, spelled
+from intdim._io.tables import WORD, is_text, parse_either
+from intdim._types import Floats, Mask
+
+#: The line on which a row begins, and its cells.
+Row = tuple[int, list[str]]
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_COMMENT_MARK = re.compile(r"#+|%+|//")
+_COMMENT = re.compile(r"(#+|%+)( |$)|//")
+# The fewest cells that would not count 0, 1, 2, ... by chance, and that would not ascend by chance.
+_LONG_COUNT, _LONG_ASCENT = 6, 10
+_ROWS_TO_COMPARE = 5
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    names: Sequence[str | None]
+    is_numeric: Mask
+    #: The last line above the data, and the first rows of the data.
+    top: int
+    rows: list[Row]
+
+    @classmethod
+    def of(cls, head: str, first: int, options: Options) -> "Layout":
+        """`head` begins on the line `first`."""
+        given = _DELIMITER_NAMES.get(options.delimiter or "", options.delimiter)
+        if len(delimiter := given or _find_delimiter(head, options.decimal)) != 1:
+            raise ValueError(f"the delimiter must be one character, tab or space, not {given!r}")
+        if not (rows := split(head, first, delimiter)):
+            raise ValueError("the file holds no rows")
+        typical = _typical(rows)
+        values = parse_either([cell for row in typical for cell in row]).reshape(len(typical), -1)
+        is_filled = np.array([any(column) for column in zip(*typical, strict=True)])
+        is_numeric = is_filled & ~is_text(np.isfinite(values).sum(0), np.sum(values == WORD, 0))
+        header = _Header(is_numeric, may_lack_corner=bool(is_filled[-1]))
+        names, n_above = header.find([cells for _, cells in rows], options.header)
+        top = rows[n_above - 1][0] if n_above else first - 1
+        return cls(delimiter, names or [None] * len(is_numeric), is_numeric, top, rows[n_above:])
+
+
+def for_core(text: str, delimiter: str) -> tuple[str, int]:
+    """The text and its delimiter, as the core takes them. Tabs count as spaces beside spaces."""
+    if delimiter == " ":
+        return text.replace("\t", " "), ord(" ")
+    return (text, ord(delimiter)) if delimiter.isascii() else (text.replace(delimiter, "\37"), 31)
+
+
+def split(text: str, first: int, delimiter: str) -> list[Row]:
+    """The rows that are not empty."""
+    text, code = for_core(text, delimiter)
+    return [(line, cells) for line, cells in _core.split_cells(text, first, code) if any(cells)]
+
+
+def _typical(rows: list[Row]) -> list[list[str]]:
+    """The rows of the usual length in the later three quarters, where titles are not."""
+    rows = [row for row in rows if not _COMMENT.match(row[1][0])] or rows
+    later = [cells for _, cells in rows[len(rows) // 4 :]]
+    sizes = Counter[int]()
+    for cells in reversed(later):
+        # A few wide rows outweigh many short titles.
+        sizes[len(cells)] += len(cells)
+    [(width, _)] = sizes.most_common(1)
+    return [cells for cells in later if len(cells) == width]
+
+
+def _find_delimiter(head: str, decimal: str | None) -> str:
+    """The one under which most of the text is numbers."""
+    tables, scores = {}, {}
+    head = "\n".join(line for line in head.split("\n") if not _COMMENT.match(line.lstrip()))
+    for delimiter in "\t;|, ":
+        try:
+            rows = tables[delimiter] = split(head, 0, delimiter)
+        except ValueError:  # A stray quote is named once the delimiter is known.
+            rows = tables[delimiter] = split(head.replace('"', ""), 0, delimiter)
+        if rows and (len(_typical(rows)[0]) > 1 or delimiter == " "):
+            later = (row for line, row in rows if line >= rows[-1][0] // 4)
+            cells = [cell for row in later for cell in row if not cell.endswith(",")]
+            numbers = np.array(cells, dtype=object)[np.isfinite(parse_either(cells))]
+            scores[delimiter] = len(re.sub(r"\W", "", "".join(numbers)))
+    if any(scores.get(delimiter) for delimiter in "\t;|"):
+        scores.pop(" ", None)  # Spaces are then within text, such as "sample 12".
+    best = max(scores, key=scores.__getitem__, default=",")
+    if best != "," or not scores.get(",") or scores[","] != scores.get(" "):
+        return best
+    # Rows such as "1,5" hold two integers or one fraction.
+    pairs = [",".join(cells) for _, cells in tables[","] if len(cells) == 2]
+    if len(_typical(tables[","])[0]) != 2 or len(_typical(tables[" "])[0]) != 1:
+        return best
+    if decimal or WORD in parse_either(pairs):
+        return " " if decimal == "," else ","
+    raise ValueError(
+        f"a line such as {pairs[-1]!r} may be one number or two: pass a comma as "
+        f"{spelled('decimal')} or as {spelled('delimiter')}"
+    )
+
+
+@dataclass(frozen=True)
+class _Header:
+    is_numeric: Mask
+    #: R writes no cell above its column of row names.
+    may_lack_corner: bool
+
+    def find(self, rows: list[list[str]], is_there: bool | None) -> tuple[list[str] | None, int]:
+        """The columns' names, and the number of rows of titles, comments, names and units."""
+        width, n_numeric = len(self.is_numeric), int(self.is_numeric.sum())
+        worded: list[list[str]] = []
+        n_above = 0
+        for at, row in enumerate(rows if n_numeric else ()):
+            cells = self._numeric_cells(row)
+            values = parse_either(cells)
+            n_numbers, has_words = np.isfinite(values).sum(), WORD in values
+            fits = width - 1 <= len(row) <= width and 2 * sum(map(bool, row)) >= n_numeric
+            is_comment = row[0].startswith(("# ", "% ", "//")) or (
+                row[0] in ("#", "%") and len(row) != width
+            )
+            # Dashes below the names are units. Above them, a title may stand in a column of text.
+            is_filler = set(cells) - {""} == ({"-"} if worded else set())
+            if has_words and fits and not (n_numbers or is_comment):
+                if is_there is False:
+                    break
+                worded.append(row)
+            elif not is_comment and (n_numbers or not (has_words or is_filler)):
+                # Any two of these show data. One alone may be a title, such as "Year,2024,".
+                if sum([2 * n_numbers > n_numeric, bool(worded), not has_words]) > 1:
+                    break
+                continue
+            n_above = at + 1
+        if worded:
+            # Of a title, names and units, the names are the first of the fullest rows.
+            return self._aligned(max(worded, key=lambda row: sum(map(bool, row)))), n_above
+        if is_there is False or not n_numeric or n_above == len(rows):
+            return None, n_above
+        commented = self._commented_names(rows[n_above - 1]) if n_above else None
+        first = parse_either(self._numeric_cells(rows[n_above]))
+        if is_there and not (commented and WORD not in first and not _ascends(first)):
+            return self._aligned(rows[n_above]), n_above + 1
+        if not is_there and self._counts_columns(rows[n_above : n_above + 1 + _ROWS_TO_COMPARE]):
+            return self._aligned(rows[n_above]), n_above + 1
+        return commented, n_above
+
+    def _aligned(self, row: list[str]) -> list[str]:
+        width = len(self.is_numeric)
+        corner = [""] * (self.may_lack_corner and len(row) == width - 1)
+        return (corner + row + [""] * width)[:width]
+
+    def _numeric_cells(self, row: list[str]) -> list[str]:
+        return list(np.array(self._aligned(row), dtype=object)[self.is_numeric])
+
+    def _commented_names(self, row: list[str]) -> list[str] | None:
+        """The names in a comment that has one for each column, as `np.savetxt` writes."""
+        if not (mark := _COMMENT_MARK.match(row[0])):
+            return None
+        first = row[0][mark.end() :].strip()
+        cells = [first] * bool(first) + row[1:]
+        # The header is free text, so its delimiter need not be that of the rows.
+        words = re.findall(r"[^\s,;]+", " ".join(cells))
+        return next((names for names in (cells, words) if len(names) == len(self.is_numeric)), None)
+
+    def _counts_columns(self, rows: list[list[str]]) -> bool:
+        """Whether the first row counts the columns, as pandas does. If it may, that is an error."""
+        has_corner = not self._aligned(rows[0])[0]
+        n_skipped = int(has_corner and self.is_numeric[0])
+        labels, *below = (self._numeric_cells(row)[n_skipped:] for row in rows)
+        if not below or not np.isfinite(values := parse_either(labels)).all():
+            return False
+        stands_out = _are_integers(labels) and not any(map(_are_integers, below))
+        counts = labels in ([str(n + first) for n in range(len(labels))] for first in (0, 1))
+        if counts and (stands_out or has_corner or len(labels) >= _LONG_COUNT):
+            return True
+        ascends_alone = _ascends(values) and not any(_ascends(parse_either(row)) for row in below)
+        is_suspect = ascends_alone and (stands_out or len(labels) >= _LONG_ASCENT)
+        if len(labels) > 2 and (is_suspect or (counts and labels[0] == "0")):
+            raise ValueError(
+                f"the first row ascends from {labels[0]} to {labels[-1]}, so it may name the "
+                "columns: pass --header or --no-header (header= in Python)"
+            )
+        return False
+
+
+def _are_integers(cells: list[str]) -> bool:
+    return all(cell.lstrip("-").isdigit() for cell in cells)
+
+
+def _ascends(values: Floats) -> bool:
+    return bool((values[1:] > values[:-1]).all())

@@ -1,0 +1,189 @@
+"""Text tables. The core parses their cells, as `layout` directs."""
+
+import re
+import reprlib
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from intdim import _core
+from intdim._data.labels import count_judged_rows, role_of
+from intdim._io.layout import Layout, Row, for_core, split
+from intdim._io.lines import STANDARD_INPUT, TextFile
+from intdim._io.matrices import ArrayMatrix
+from intdim._io.missing import describe_missing
+from intdim._io.options import Options, spelled
+from intdim._io.stored import Shard
+from intdim._io.tables import WORD, Column, Table, holds_amounts, is_text, text_column
+from intdim._threads import count_threads
+from intdim._types import Floats, Indices
+
+#: The characters, and then the further lines, that show the layout.
+_HEAD = 1 << 16, 10
+_BLOCK = 1 << 20
+_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+
+
+class _Block(NamedTuple):
+    values: Floats
+    lines: Indices
+    #: Those of the rows whose cells are all empty, and those that hold nothing at all.
+    empty_lines: Indices
+    blank_lines: Indices
+    #: For each column, the cells that are numbers, and those that are words.
+    counts: Indices
+
+
+class TextTable(Table):
+    def __init__(self, path: Path, options: Options) -> None:
+        self.name = "standard input" if path == STANDARD_INPUT else str(path)
+        self._file, self._options = TextFile.of(path, options.encoding), options
+        first, head = next(self._file.blocks(options.skip_lines or 0, *_HEAD), (1, ""))
+        self._layout = Layout.of(head, first, options)
+        self.names = self._layout.names
+        n_cells = len(self.names) * (1 + len(self._layout.rows)) * self._file.size / len(head)
+        _core.require_memory(16.0 * n_cells, f"the text table {self.name}")
+        self._blocks = self._parse_with_either_mark()
+        self.n_rows = sum(len(block.lines) for block in self._blocks)
+        if not self.n_rows:
+            raise ValueError("the file holds a header, but no rows")
+        self._counts = np.sum([block.counts for block in self._blocks], axis=0)
+        self._filled_lines = np.concatenate([block.lines for block in self._blocks])
+        empty_lines = self._find_gaps()
+        rows_above = np.searchsorted(self._filled_lines, empty_lines)
+        self._gaps = rows_above + np.arange(len(empty_lines))
+        self._lines = np.insert(self._filled_lines, rows_above, empty_lines)
+        self._refuse_summary()
+
+    def columns(self) -> list[Column]:
+        n_numbers, n_words = self._counts
+        has_words = is_text(n_numbers, n_words) | (n_numbers + n_words == 0)
+        n_judged, judged = count_judged_rows(len(self.names)), []
+        for block in self._blocks:
+            judged.append(block.values[:n_judged])
+            if (n_judged := n_judged - len(judged[-1])) == 0:
+                break
+        head = np.concatenate(judged).T
+
+        def judge(index: int) -> Column:
+            if has_words[index]:
+                cells = [row[index] for _, row in self._layout.rows]
+                # A column of nothing but "NA" is missing, and not empty.
+                if not (holds_amounts(cells) if n_words[index] else any(cells)):
+                    return text_column(cells)
+            return Column(role_of(self.names[index], head[index]))
+
+        return [judge(index) for index in range(len(self.names))]
+
+    def select(self, indices: Sequence[int]) -> Shard:
+        """It can be called once: each block is let go as it is copied."""
+        values, start = np.empty((self.n_rows, len(indices))), 0
+        is_run = list(indices) == list(range(indices[0], indices[-1] + 1))
+        columns = slice(indices[0], indices[-1] + 1) if is_run else np.array(indices)
+        while self._blocks:
+            block = self._blocks.pop(0).values[:, columns]
+            values[start : start + len(block)] = block
+            start += len(block)
+        if np.any(self._counts[0, columns] < self.n_rows):
+            self._refuse_bad_cells(values, indices)
+        matrix, gaps = ArrayMatrix.of(values), self._gaps
+        return Shard(self.name, matrix, gaps=gaps, n_empty_rows=len(gaps), lines=self._lines)
+
+    def cells(self, index: int) -> list[str]:
+        cell_on = {line: cells[index] for line, cells in self._rows(self._layout.top + 1)}
+        return [cell_on.get(line, "") for line in self._lines.tolist()]
+
+    def _parse_with_either_mark(self) -> list[_Block]:
+        """The decimal mark is the one that leaves fewer words in the columns of numbers."""
+        layout = self._layout
+        if self._options.decimal:
+            return self._parse(self._options.decimal)
+        numeric = np.flatnonzero(layout.is_numeric).tolist()
+        cells = [row[at] for _, row in layout.rows for at in numeric if at < len(row)]
+        by_point, by_comma = (_core.parse_cells(cells, ord(mark)) for mark in ".,")
+        if excess := np.sum(by_point == WORD) - np.sum(by_comma == WORD):
+            return self._parse("," if excess > 0 else ".")
+        # Those who group digits with points separate cells with semicolons.
+        differing = (
+            cells[at] for at in np.flatnonzero(np.isfinite(by_point) & (by_point != by_comma))
+        )
+        doubtful = next((cell for cell in differing if "," in cell or layout.delimiter == ";"), "")
+
+        def count_words(blocks: list[_Block]) -> int:
+            return sum(int(block.counts[1, numeric].sum()) for block in blocks)
+
+        blocks = self._parse(".")
+        if not (doubtful or count_words(blocks)):
+            return blocks
+        others = self._parse(",")
+        if doubtful and count_words(others) == count_words(blocks):
+            raise ValueError(
+                f"{doubtful!r} may have decimals or thousands: pass . or , as {spelled('decimal')}"
+            )
+        return min(blocks, others, key=count_words)
+
+    def _parse(self, mark: str) -> list[_Block]:
+        def parse(first: int, text: str) -> _Block:
+            text, delimiter = for_core(text, self._layout.delimiter)
+            try:
+                return _Block(*_core.parse_lines(text, first, delimiter, width, ord(mark)))
+            except ValueError as error:
+                raise ValueError(
+                    f"{error}. Mend it, or pass {spelled('delimiter')} or {spelled('skip_lines')}"
+                ) from None
+
+        width, n_threads = len(self.names), count_threads(self._options.n_jobs)
+        blocks, pending = [], deque[Future[_Block]]()
+        with ThreadPoolExecutor(n_threads) as pool:
+            for first, text in self._file.blocks(self._layout.top, _BLOCK):
+                pending.append(pool.submit(parse, first, text))
+                # Reading is faster than parsing, and must not fill the memory with text.
+                if len(pending) > 2 * n_threads:
+                    blocks.append(pending.popleft().result())
+            return blocks + [each.result() for each in pending]
+
+    def _find_gaps(self) -> Indices:
+        """The lines of empty rows. Around the data a blank line is layout, but within it a row."""
+        blank = np.concatenate([block.blank_lines for block in self._blocks])
+        is_within = (blank > self._filled_lines[0]) & (blank < self._filled_lines[-1])
+        return np.sort(np.concatenate([blank[is_within], *(b.empty_lines for b in self._blocks)]))
+
+    def _rows(self, first: int, size: int = _BLOCK) -> Iterator[Row]:
+        for line, text in self._file.blocks(first - 1, size):
+            yield from split(text, line, self._layout.delimiter)
+
+    def _refuse_summary(self) -> None:
+        last = next(block for block in reversed(self._blocks) if len(block.lines))
+        if WORD not in last.values[-1]:
+            return
+        line, cells = next(self._rows(int(last.lines[-1]), 1))
+        for index, cell in enumerate(cells):
+            if _SUMMARY.fullmatch(cell) and self.cells(index).count(cell) == 1:
+                raise ValueError(f"line {line} is a summary ({cell!r}), not a sample: remove it")
+
+    def _refuse_bad_cells(self, values: Floats, indices: Sequence[int]) -> None:
+        is_bad, is_missing = np.isinf(values), np.isnan(values)
+        if is_bad.any():
+            advice = f"Mend it, or leave the column out with {spelled('exclude')}"
+        elif self._options.drop_missing:
+            return
+        else:
+            is_bad, advice = is_missing, describe_missing(is_missing.sum(), is_missing.any(1).sum())
+        row, column = np.unravel_index(is_bad.argmax(), is_bad.shape)
+        index = indices[int(column)]
+        line, cells = next(self._rows(int(self._filled_lines[row]), 1))
+        name, cell = self.names[index], cells[index]
+        if row == 0 and name is None and values[row, column] == WORD:
+            advice = (
+                f"If that line names the columns, pass {spelled('header')}; if it is a title, "
+                + spelled("skip_lines")
+            )
+        fault = f"{reprlib.repr(cell)} is not a number" if cell else "the cell is empty"
+        raise ValueError(
+            f"row {np.searchsorted(self._lines, line) + 1} (line {line}), column "
+            f"{repr(name) if name else index + 1}: {fault}. {advice}"
+        )

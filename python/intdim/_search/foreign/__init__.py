@@ -1,0 +1,1 @@
+"""Neighbour lists from other libraries: checked, sorted, and cleared of duplicates."""

@@ -1,0 +1,145 @@
+"""What given distances are. Squared ones, and 1 - cos, read as half the dimension."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from intdim._data.metric import Metric
+from intdim._data.points import Points
+from intdim._data.precomputed import breaks_triangles
+from intdim._parameters import one_of, optional
+from intdim._types import Floats, Indices
+
+#: What turns each kind into distances: a factor, and then a power.
+_KINDS = {"plain": (1, 1.0), "squared": (1, 0.5), "1-cos": (2, 0.5)}
+_ADVICE = (
+    'kind="squared" (faiss), kind="1-cos" (the cosine metric of scikit-learn, pynndescent and '
+    'Scanpy) or kind="plain"'
+)
+# How far given distances may be from true ones: a fraction of the list's largest, plus a fraction
+# of the row's length, which is what dot products in float32 lose.
+_MISMATCH = 0.01
+_DOT_PRODUCT_ERROR = 2e-3
+_N_CLIQUES, _LARGEST_CLIQUE = 2000, 15
+#: A clique fits no Euclidean space if its Gram matrix has an eigenvalue this far under zero.
+_NEGATIVE_EIGENVALUE = 0.01
+#: The squared distances of Gaussians and spheres fit none until they read over 10 dimensions, or
+#: over 8 in short lists. So distances that fit one, and read under these, are plain.
+_SURELY_PLAIN, _SURELY_PLAIN_IF_SHORT, _SHORT_LIST = 9.0, 6.0, 8
+
+
+class Doubt(NamedTuple):
+    """A reason to distrust a graph, which every result from it repeats."""
+
+    text: str
+    #: The dimension may be this many times what the graph reads.
+    factor: float = 1.0
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    is_told: bool
+    metric: Metric
+
+    @classmethod
+    def of(cls, told: str | None, metric: Metric) -> "Kind":
+        optional(one_of(*_KINDS))("kind", told)
+        return cls(told or ("1-cos" if metric.normalizes else "plain"), told is not None, metric)
+
+    def to_plain(self, given: Floats) -> Floats:
+        return _to_plain(given, self.name)
+
+    def check_against(self, given: Floats, true: Floats, points: Points) -> None:
+        """With the points, any other kind shows at once."""
+        tolerance = _MISMATCH * true.max(axis=1, keepdims=True)
+        if points.has_axes and points.metric.is_round:
+            rows = points.values
+            lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=float))[:, None]
+            # The error is in the square, so it shrinks as the distance grows.
+            tolerance = tolerance + np.hypot(true, _DOT_PRODUCT_ERROR * lengths) - true
+        assumed = self.to_plain(given)
+        if not (is_wrong := np.abs(assumed - true) > tolerance).any():
+            return
+        row, column = np.argwhere(is_wrong)[0]
+        advice = "Check the metric and the order of the rows"
+        for name in _KINDS:
+            if (np.abs(_to_plain(given, name) - true) <= tolerance).all():
+                advice = f"They are {name}{', as faiss returns them' * (name == 'squared')}: "
+                advice += f'pass kind="{name}"'
+        raise ValueError(
+            f"the distances do not match X: row {row} gives {assumed[row, column]:.6g} "
+            f"where X gives {true[row, column]:.6g}. {advice}"
+        )
+
+    def doubts(
+        self, indices: Indices, plain: Floats, *, may_be_ours: bool, may_be_squared: bool
+    ) -> list[Doubt]:
+        """Without the points, from the sorted lists. A short one ends in -1."""
+        given = plain if self.name == "plain" else plain**2
+        known = _distances_among_neighbors(indices, given)
+        is_round = self.metric.is_round and self.metric.period is None
+        if self.name == "plain" and (self.is_told or not is_round):
+            text = breaks_triangles(_triangles(known), "The graph")
+            return [Doubt(text, 2)] if text else []
+        if not _fits_euclidean_space(known):
+            text = (
+                "The graph's distances fit no Euclidean space. Squared distances and 1 - cosine do "
+                "that, and read as half the dimension unless their square root is taken: build "
+                f"the graph with {_ADVICE}."
+            )
+            return [Doubt(text, 2)] if self.name == "plain" else []
+        if self.name != "plain" and not self.is_told and may_be_ours:
+            raise ValueError(
+                "cosine distances may be 1 - cos, or plain as a NeighborGraph holds them: pass "
+                'kind="1-cos" or kind="plain"'
+            )
+        limit = _SURELY_PLAIN if indices.shape[1] > _SHORT_LIST else _SURELY_PLAIN_IF_SHORT
+        full = given[indices[:, -1] >= 0]
+        is_surely_plain = limit * np.log(full[:, -1:] / full[:, :-1]).sum() > full[:, 1:].size
+        if self.name != "plain":
+            text = (
+                f"The graph's distances were taken as {self.name}, but they look plain. If they "
+                'are, it reads as twice the dimension: build it with kind="plain".'
+            )
+            return [Doubt(text, 0.5)] if is_surely_plain else []
+        text = (
+            "The graph was not told what its distances are, and took them as plain. If they are "
+            f"squared, or 1 - cos, it reads as half the dimension: build it with {_ADVICE}."
+        )
+        return [Doubt(text, 2)] if may_be_squared and not is_surely_plain else []
+
+
+def _to_plain(given: Floats, kind: str) -> Floats:
+    factor, power = _KINDS[kind]
+    return (factor * given) ** power
+
+
+def _distances_among_neighbors(indices: Indices, distances: Floats) -> Floats:
+    """For some points, a matrix over the point and its neighbours: 0 where no list tells."""
+    full = np.flatnonzero(indices[:, -1] >= 0)
+    centers = full[:: 1 + len(full) // _N_CLIQUES]
+    members = np.c_[centers, indices[centers, : _LARGEST_CLIQUE - 1]]
+    known = np.zeros((*members.shape, members.shape[1]))
+    for rank in range(min(indices.shape[1], 2 * _LARGEST_CLIQUE)):
+        is_listed = indices[members, rank][:, :, None] == members[:, None, :]
+        np.copyto(known, distances[members, rank][:, :, None], where=is_listed)
+    return np.maximum(known, known.swapaxes(1, 2))
+
+
+def _triangles(known: Floats) -> Floats:
+    """The sides of those that have a point, its nearest neighbour and one more."""
+    center, third = np.nonzero(known[:, 1, 2:])
+    return np.array([known[center, 0, 1], known[center, 0, third + 2], known[center, 1, third + 2]])
+
+
+def _fits_euclidean_space(known: Floats) -> bool:
+    """By Schoenberg's test on each point's clique. It finds far more than triangles alone do."""
+    is_member = np.zeros(known.shape[:2], dtype=bool)
+    for rank in range(known.shape[1]):
+        is_member[:, rank] = ((known[:, rank] > 0) | ~is_member).all(axis=1)
+    squares = (known / known[:, 0].max(axis=1)[:, None, None]) ** 2
+    gram = (squares[:, 0, :, None] + squares[:, 0, None, :] - squares) / 2
+    gram *= is_member[:, :, None] & is_member[:, None, :]
+    return bool(np.linalg.eigvalsh(gram).min() > -_NEGATIVE_EIGENVALUE)
