@@ -36,5 +36,5 @@ mod extension {
     #[pymodule_export]
     use super::points::Points;
     #[pymodule_export]
-    use super::table::{parse_cells, parse_lines, split_cells};
+    use super::table::{count_lines, parse_cells, parse_lines, split_cells};
 }

@@ -5,12 +5,17 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
 use super::arrays::{Matrix, Vector, indices};
-use crate::table::{Lines, Notation};
+use crate::table::{self, Lines, Notation};
 
 type LineNumbers<'py> = Vector<'py, isize>;
 /// The fields of [`crate::table::Numbers`].
 type Numbers<'py> =
     (Matrix<'py, f64>, LineNumbers<'py>, LineNumbers<'py>, LineNumbers<'py>, Matrix<'py, isize>);
+
+#[pyfunction]
+pub fn count_lines(text: &str) -> usize {
+    table::count_lines(text)
+}
 
 #[pyfunction]
 pub fn split_cells(

@@ -55,6 +55,7 @@ impl Lines<'_> {
     pub fn numbers(self, width: usize, notation: &Notation) -> Result<Numbers> {
         ensure!(width > 0, "a table needs a column");
         let (mut cells, mut table) = (Cells::new(self)?, Numbers::default());
+        table.values.reserve((count_lines(self.text) * width).min(self.text.len()));
         while cells.next_row() {
             let (line, mut n_cells, mut last_filled) = (cells.row_line, 0, 0);
             while cells.has_more {
@@ -74,10 +75,14 @@ impl Lines<'_> {
             }
             table.values.truncate(table.lines.len() * width);
         }
-        table.values.shrink_to_fit();
         table.counts = count_kinds(&table.values, width);
         Ok(Numbers { blank_lines: cells.blank_lines, ..table })
     }
+}
+
+/// The number of line ends.
+pub fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 fn count_kinds(values: &[f64], width: usize) -> Vec<usize> {

@@ -1,6 +1,7 @@
 """The commands, as a user runs them."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -171,3 +172,53 @@ def test_a_warning_is_one_line_beside_the_answer(tmp_path, capsys):
     assert len(json.loads(output)["dimensions"]) == 400
     assert errors.startswith("intdim: warning: local_dimension is at its bound")
     assert errors.count("\n") == 1
+
+
+def test_a_period_for_each_column(run):
+    X = np.random.default_rng(0).uniform(0, 360, (400, 3))
+    np.save("angles.npy", X)
+    (entry,) = run("compare angles.npy --estimators MLE --period 360,none,360 --json")["estimators"]
+    assert entry["dimension"] == intdim.MLE(period=[360, None, 360]).fit(X).dimension_
+    assert "each of the 3 columns" in run("estimate angles.npy --period 360,360", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("flag", "value"),
+    [("", True), ("True", True), ("yes", True), ("false", False), ("no", False), ("auto", "auto")],
+)
+def test_standardize_matches_the_parameter(run, base, flag, value):
+    np.save("units.npy", X := base * np.r_[2, np.ones(29)])
+    result = run(f"scale units.npy --json --standardize {flag}")
+    assert result["is_standardized"] == (value is True)
+    assert result["dimensions"] == intdim.scale_curve(X, standardize=value).dimensions.tolist()
+
+
+@pytest.mark.parametrize("name", ["named.csv", "named.parquet"])
+def test_local_keeps_the_names_of_the_rows(run, base, name):
+    names = ["=1+1", "NA", "007", *(f"проба {i}" for i in range(397))]
+    frame = pd.DataFrame(base, pd.Index(names, name="probe")).add_prefix("x").assign(kind="a")
+    frame.iloc[5, 3] = np.nan
+    (frame.to_csv if name.endswith("csv") else frame.to_parquet)(name)
+    run(f"local {name} --drop-missing --output local.csv")
+    saved = pd.read_csv("local.csv", dtype={"name": str}, keep_default_na=False, na_values=[""])
+    assert saved.name.tolist() == ["'=1+1", *names[1:]]
+    expected = np.insert(intdim.local_dimension(np.delete(base, 5, axis=0)), 5, np.nan)
+    np.testing.assert_allclose(saved.dimension, expected, atol=1e-4)
+
+
+def test_the_columns_name_the_rows_of_a_transposed_table(run, base):
+    pd.DataFrame(base.T).add_prefix("cell").rename(index="gene{}".format).to_csv("genes.csv")
+    assert run("local genes.csv --transpose --json")["names"] == [f"cell{i}" for i in range(400)]
+
+
+def test_several_files_are_joined(run, base):
+    np.save("a.npy", base[:150])
+    np.save("b.npy", base[150:])
+    assert run("estimate a.npy b.npy --json")["input"]["shape"] == [400, 30]
+
+
+def test_a_name_that_the_output_cannot_encode_costs_no_report(tmp_path, base):
+    pd.DataFrame(base).add_prefix("длина").to_csv(path := tmp_path / "a.csv", index=False)
+    command = [sys.executable, "-m", "intdim", "estimate", path]
+    output = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert b"dimension 5 " in output

@@ -166,3 +166,40 @@ def test_other_integers_are_coordinates():
     grid = np.indices((6, 6, 6)).reshape(3, -1).T
     for X in (distinct, grid, rng.poisson(20, (40, 5)), rng.integers(2, size=(50, 50))):
         assert neighbor_graph(X, 3).n_points == len(np.unique(X, axis=0))
+
+
+def test_a_list_of_tensors(base):
+    np.testing.assert_array_equal(
+        neighbor_graph([Tensor(row) for row in base]).indices, neighbor_graph(base).indices
+    )
+
+
+def distances_by_products(X):
+    """As torch.cdist computes them."""
+    squares = (X * X).sum(axis=1)
+    return np.sqrt(np.maximum(squares[:, None] - 2 * X @ X.T + squares, 0))
+
+
+def test_a_diagonal_with_rounding_errors_is_no_similarity(base):
+    matrix = distances_by_products((base + 20).astype(np.float32))
+    assert matrix.diagonal().max() > 0.01 * np.median(matrix)
+    assert MiND_ML(metric="precomputed").fit(matrix).dimension_ == 5
+    with pytest.warns(DataWarning, match='metric="precomputed"'):
+        neighbor_graph(matrix)
+    with pytest.warns(DataWarning, match="rounding has also moved the nearest"):
+        neighbor_graph(distances_by_products((base + 200).astype(np.float32)), metric="precomputed")
+
+
+@pytest.mark.filterwarnings("ignore:.*triangle inequality")
+def test_bray_curtis_is_answered():
+    rng = np.random.default_rng(0)
+    abundances = np.exp(rng.random((600, 3)) @ rng.normal(size=(3, 40)))
+    assert estimate(pdist(abundances, "braycurtis"), metric="precomputed").dimension == 3
+
+
+@pytest.mark.parametrize("n_queries", [None, 100])
+def test_degrees_with_a_period_in_radians(n_queries):
+    degrees = np.random.default_rng(0).uniform(0, 360, (500, 3))
+    with pytest.warns(DataWarning, match="spans 57 periods"):
+        neighbor_graph(degrees, period=2 * np.pi, n_queries=n_queries)
+    assert estimate(degrees, period=360, n_queries=n_queries).dimension == 3

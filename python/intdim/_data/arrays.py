@@ -47,8 +47,9 @@ def require_array(X: Any) -> None:
         inner is not X and not hasattr(inner, "__len__") and not isinstance(inner, os.PathLike)
     )
     is_array = any(hasattr(type(inner), name) for name in _ARRAY_PROTOCOLS)
-    is_lazy_frame = hasattr(type(inner), "to_dask_array")
-    if not (is_cell or is_array or _is_list(inner) or isinstance(inner, str)) or is_lazy_frame:
+    # These two have the protocol, but one computes for long, and the other only raises.
+    is_pretender = hasattr(type(inner), "to_dask_array") or isinstance(inner, Mapping)
+    if not (is_cell or is_array or _is_list(inner) or isinstance(inner, str)) or is_pretender:
         raise TypeError(f"X is a {kind}, which intdim cannot read: pass {_remedy(inner)}")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -104,7 +105,10 @@ def open_old_mat(path: Path, options: Options) -> Shard | Table:
     """Versions 4 to 7. SciPy cannot list a file that holds a `string`, but it can load it."""
     from scipy.io import loadmat
 
-    loaded = loadmat(path, simplify_cells=True, spmatrix=False)
+    with warnings.catch_warnings():
+        # It loads each of those under the name "None".
+        warnings.filterwarnings("ignore", 'Duplicate variable name "None"')
+        loaded = loadmat(path, simplify_cells=True, spmatrix=False)
     variables = {name: value for name, value in loaded.items() if not name.startswith("__")}
     arrays = dict(_numeric_fields(variables, ""))
     key = pick({name: array.shape for name, array in arrays.items()}, options.key)

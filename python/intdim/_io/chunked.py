@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from intdim import _core
-from intdim._io.matrices import Matrix, flattened, stack, within
+from intdim._io.matrices import Matrix, Storage, flattened, stack, within
 from intdim._types import Indices
 
 
@@ -39,9 +39,8 @@ class DaskMatrix(Matrix):
         return int(first.nnz * self.shape[0] // first.shape[0])
 
     @property
-    def is_encoded(self) -> bool:
-        """What to keep of a computation is its owner's choice."""
-        return False
+    def storage(self) -> Storage:
+        return Storage.MEMORY
 
     def chunks(self) -> list[tuple[range, Any]]:
         """Each chunk that has rows, as a delayed block, after those rows."""

@@ -83,9 +83,18 @@ def open_rows(
     ...     open_rows(folder)
     StoredRows(shape=(100, 3), n_files=2)
     """
-    text = encoding, delimiter, decimal, header, skip_lines
-    choice = _as_list(columns), _as_list(exclude) or ()
-    options = Options(key, *choice, transpose, drop_missing, *text)
+    options = Options(
+        key,
+        _as_list(columns),
+        _as_list(exclude) or (),
+        transpose,
+        drop_missing,
+        encoding,
+        delimiter,
+        decimal,
+        header,
+        skip_lines,
+    )
     stored = read_files([paths] if isinstance(paths, str | os.PathLike) else paths, options)
     warn_of_choices(stored, stacklevel=2)
     return stored

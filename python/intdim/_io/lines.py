@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
+from intdim import _core
 from intdim._io.options import spelled
 
 STANDARD_INPUT = Path("-")
@@ -52,7 +53,7 @@ class TextFile:
                     text += "".join(_up_to_a_quote(file))
                 text = text.lstrip("\ufeff")
                 yield first, text if text.endswith("\n") else text + "\n"
-                first += text.count("\n")
+                first += _core.count_lines(text)
 
     @contextmanager
     def _open(self) -> Iterator[Any]:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,12 @@ _BLOCK_VALUES = 1 << 24
 _BLOCK_ROWS = 1 << 20
 #: Before version 3.16, h5py's time for a list of rows grows with the square of its length.
 _ROWS_PER_INDEX = 256
+
+
+class Storage(Enum):
+    MEMORY = "in memory, or in the care of Dask"
+    PLAIN = "on disk, where any row is quickly found"
+    ENCODED = "on disk, where scattered rows cost about as much as all"
 
 
 class Matrix(ABC):
@@ -38,9 +45,8 @@ class Matrix(ABC):
         return None
 
     @property
-    def is_encoded(self) -> bool:
-        """Whether reading scattered rows costs about as much as reading all."""
-        return True
+    def storage(self) -> Storage:
+        return Storage.ENCODED
 
     def numbered_blocks(self) -> Iterator[tuple[range, Any]]:
         """Blocks of the usual size, each after its rows."""
@@ -73,6 +79,7 @@ class ArrayMatrix(Matrix):
     #: The shape of the parts in which it is stored, if it has such.
     chunks: tuple[int, ...] | None
     nnz: int | None
+    is_in_memory: bool
     #: The axis that counts the rows.
     axis: int = 0
 
@@ -85,7 +92,8 @@ class ArrayMatrix(Matrix):
             )
         array = array.tocsr() if is_sparse(array) else array
         reopen, nnz = reopen or partial(_itself, array), array.nnz if is_sparse(array) else None
-        return cls(reopen, tuple(array.shape), getattr(array, "chunks", None), nnz)
+        is_in_memory = nnz is not None or type(array) is np.ndarray
+        return cls(reopen, tuple(array.shape), getattr(array, "chunks", None), nnz, is_in_memory)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -97,8 +105,10 @@ class ArrayMatrix(Matrix):
         return self.nnz
 
     @property
-    def is_encoded(self) -> bool:
-        return self.chunks is not None
+    def storage(self) -> Storage:
+        if self.is_in_memory:
+            return Storage.MEMORY
+        return Storage.PLAIN if self.chunks is None else Storage.ENCODED
 
     def blocks(self, size: int) -> Iterator[Any]:
         # A block that ends inside a stored chunk would have it decoded twice.
@@ -153,8 +163,8 @@ class CompressedRows(Matrix):
         return int(self.starts[-1])
 
     @property
-    def is_encoded(self) -> bool:
-        return not self.is_mapped
+    def storage(self) -> Storage:
+        return Storage.PLAIN if self.is_mapped else Storage.ENCODED
 
     def blocks(self, size: int) -> Iterator[Any]:
         for first in range(0, self.shape[0], size):
@@ -204,8 +214,8 @@ class Selection(Matrix):
         return self.whole.n_nonzero
 
     @property
-    def is_encoded(self) -> bool:
-        return self.whole.is_encoded
+    def storage(self) -> Storage:
+        return self.whole.storage
 
     def blocks(self, size: int) -> Iterator[Any]:
         # A block of few columns must not call for a huge one of all.
@@ -225,7 +235,8 @@ def flattened(block: Any, axis: int = 0) -> Any:
     block = block.to_scipy_sparse() if hasattr(block, "to_scipy_sparse") else block
     if is_sparse(block):
         return block.tocsr()
-    block = np.moveaxis(as_floats(block) if np.ma.isMA(block) else np.asarray(block), axis, 0)
+    is_masked = isinstance(block, np.ndarray) and hasattr(block, "mask")
+    block = np.moveaxis(as_floats(block) if is_masked else np.asarray(block), axis, 0)
     return block.reshape(len(block), math.prod(block.shape[1:]))
 
 

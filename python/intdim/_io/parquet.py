@@ -22,8 +22,8 @@ _ROWS_TO_FIND_A_WIDTH = 16
 
 class ParquetTable(Table):
     def __init__(self, path: Path, options: Options) -> None:
-        self.name = str(path)
-        self._dataset = import_extra("pyarrow.dataset", "files").dataset(path.absolute())
+        self.name, self._path = str(path), path.absolute()
+        self._dataset = import_extra("pyarrow.dataset", "files").dataset(self._path)
         self.names = self._dataset.schema.names
         self._types = self._dataset.schema.types
         self.n_rows = self._dataset.count_rows()
@@ -65,14 +65,16 @@ class ParquetTable(Table):
             str(_innermost(self._types[at])) in ("float", "halffloat") for at in indices
         )
         dtype = np.dtype(np.float32 if is_single else np.float64)
-        return Shard(self.name, _Columns(self._dataset, widths, self.n_rows, dtype))
+        return Shard(self.name, _Columns(self._path, widths, self.n_rows, dtype))
 
     def cells(self, index: int) -> list[str]:
         return _as_text(self._dataset.to_table(columns=[self.names[index]])[0])
 
     def _head(self, indices: list[int]) -> Any:
         names, size = [self.names[index] for index in indices], count_judged_rows(len(self.names))
-        return _scanner(self._dataset, names, size).head(size)
+        fields = [self._dataset.schema.field(index) for index in indices]
+        empty = import_extra("pyarrow", "files").schema(fields).empty_table()
+        return next(_batches(self._path, names, size), empty) if names else empty
 
     def _width(self, index: int) -> int:
         name, kind = self.names[index], self._types[index]
@@ -80,7 +82,7 @@ class ParquetTable(Table):
             raise ValueError(f"column {name!r} holds {kind}, not numbers")
         if not _is_list(kind):
             return 1
-        for batch in _scanner(self._dataset, [name], _ROWS_TO_FIND_A_WIDTH).to_batches():
+        for batch in _batches(self._path, [name], _ROWS_TO_FIND_A_WIDTH):
             if len(vectors := batch[0].drop_null()):
                 return int(_flatten(vectors)[1][0])
         return 0
@@ -88,7 +90,7 @@ class ParquetTable(Table):
 
 @dataclass(frozen=True)
 class _Columns(Matrix):
-    dataset: Any
+    path: Path
     widths: dict[str, int]
     n_rows: int
     dtype: np.dtype[Any]
@@ -99,15 +101,10 @@ class _Columns(Matrix):
 
     def blocks(self, size: int) -> Iterator[Any]:
         start, size = 0, min(size, 1 + _BATCH_VALUES // self.shape[1])
-        for batch in _scanner(self.dataset, list(self.widths), size).to_batches():
-            if len(batch):
-                parts = [
-                    self._read(name, cells, start)
-                    for name, cells in zip(self.widths, batch.columns, strict=True)
-                ]
-                # Joined as columns, the values are moved once, and in order.
-                joined = parts[0] if len(parts) == 1 else np.concatenate([p.T for p in parts]).T
-                yield joined.astype(self.dtype, copy=False)
+        for batch in _batches(self.path, list(self.widths), size):
+            parts = [self._read(name, batch[name], start) for name in self.widths]
+            joined = parts[0] if len(parts) == 1 else np.concatenate([p.T for p in parts]).T
+            yield joined.astype(self.dtype, copy=False)
             start += len(batch)
 
     def _read(self, name: str, cells: Any, start: int) -> Any:
@@ -131,19 +128,12 @@ class _Columns(Matrix):
         return rows
 
 
-def _scanner(dataset: Any, names: Sequence[str | None], size: int) -> Any:
-    # By default Arrow reads whole row groups, and many batches ahead.
-    buffered = import_extra("pyarrow.dataset", "files").ParquetFragmentScanOptions(
-        use_buffered_stream=True, buffer_size=1 << 16, pre_buffer=False
-    )
-    return dataset.scanner(
-        columns=names,
-        batch_size=size,
-        batch_readahead=0,
-        fragment_readahead=0,
-        fragment_scan_options=buffered,
-        use_threads=False,
-    )
+def _batches(path: Path, names: Sequence[str | None], size: int) -> Iterator[Any]:
+    """A data set's own scanner would decode the whole file ahead, into memory."""
+    parquet = import_extra("pyarrow.parquet", "files")
+    # Without a buffer, Arrow reads a whole row group at once.
+    with parquet.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False) as file:
+        yield from file.iter_batches(size, columns=names)
 
 
 def _is_list(kind: Any) -> bool:

@@ -39,9 +39,10 @@ class Source:
         """The number of values that a typical row holds."""
         return max(1, int(self.stored.width))
 
-    def blocks(self, context: Context) -> Iterator[tuple[int, Points]]:
-        """Each block, after the number of its first row."""
-        for shard, start in zip(self.spool.shards(context), self.stored.starts, strict=True):
+    def blocks(self, context: Context, *, is_last: bool) -> Iterator[tuple[int, Points]]:
+        """Each block, after the number of its first row. `is_last`: no other pass will follow."""
+        shards = self.spool.for_a_pass(context, is_last=is_last)
+        for shard, start in zip(shards, self.stored.starts, strict=True):
             for span, block in shard.numbered_blocks():
                 first = self.first_row + start + span.start
                 with _numbering(range(first, first + len(span))):
@@ -57,7 +58,7 @@ class Source:
 
     def take(self, rows: Indices, context: Context) -> Any:
         """The same rows, as they are stored."""
-        shards = zip(self.spool.shards(context), self.stored.starts, strict=True)
+        shards = zip(self.spool.for_fetching(context), self.stored.starts, strict=True)
         wanted = ((s, within(rows, range(start, start + s.shape[0]))) for s, start in shards)
         return stack([shard.take(inside) for shard, inside in wanted if len(inside)])
 

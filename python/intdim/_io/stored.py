@@ -11,7 +11,7 @@ import numpy as np
 from intdim import _core
 from intdim._data.arrays import is_sparse
 from intdim._errors import RowError
-from intdim._io.matrices import Matrix, Selection, join
+from intdim._io.matrices import Matrix, Selection, Storage, join
 from intdim._types import Indices
 
 #: The name of rows that came as an object, and not from a file.
@@ -64,8 +64,8 @@ class Shard(Matrix):
         return self.matrix.n_nonzero
 
     @property
-    def is_encoded(self) -> bool:
-        return self.matrix.is_encoded
+    def storage(self) -> Storage:
+        return self.matrix.storage
 
     @property
     def file_rows(self) -> Indices:

@@ -22,9 +22,8 @@ from intdim._io.tables import WORD, Column, Table, holds_amounts, is_text, text_
 from intdim._threads import count_threads
 from intdim._types import Floats, Indices
 
-#: The characters, and then the further lines, that show the layout.
-_HEAD = 1 << 16, 10
-_BLOCK = 1 << 20
+#: The characters, and then the further lines, that show the layout; and those that a thread takes.
+_HEAD, _BLOCK = (1 << 16, 10), (1 << 18, 32)
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 
 
@@ -139,7 +138,7 @@ class TextTable(Table):
         width, n_threads = len(self.names), count_threads(self._options.n_jobs)
         blocks, pending = [], deque[Future[_Block]]()
         with ThreadPoolExecutor(n_threads) as pool:
-            for first, text in self._file.blocks(self._layout.top, _BLOCK):
+            for first, text in self._file.blocks(self._layout.top, *_BLOCK):
                 pending.append(pool.submit(parse, first, text))
                 # Reading is faster than parsing, and must not fill the memory with text.
                 if len(pending) > 2 * n_threads:
@@ -152,7 +151,7 @@ class TextTable(Table):
         is_within = (blank > self._filled_lines[0]) & (blank < self._filled_lines[-1])
         return np.sort(np.concatenate([blank[is_within], *(b.empty_lines for b in self._blocks)]))
 
-    def _rows(self, first: int, size: int = _BLOCK) -> Iterator[Row]:
+    def _rows(self, first: int, size: int = _BLOCK[0]) -> Iterator[Row]:
         for line, text in self._file.blocks(first - 1, size):
             yield from split(text, line, self._layout.delimiter)
 

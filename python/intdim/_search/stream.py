@@ -36,7 +36,8 @@ class Pass:
         if isinstance(matrix := source.stored.shards[0].matrix, DaskMatrix):
             return self._over_cluster(matrix)
         found, inner = self._empty(), context.unreported()
-        for first_row, block in source.blocks(context):
+        # The larger scales are the last that anything asks for.
+        for first_row, block in source.blocks(context, is_last=len(self.thinnings) > 1):
             for top, thinning in zip(found, self.thinnings, strict=True):
                 top.search(self.queries, block, first_row, thinning, self.method, inner)
         return found

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from intdim._io.files import read_files
+from intdim._io.matrices import Storage
 from intdim._io.options import Options
 from intdim._io.stored import StoredRows
 from intdim._text import abridge
@@ -89,7 +90,7 @@ def _dominant_column(stored: StoredRows) -> str | None:
     shard = stored.shards[0]
     if shard.n_nonzero is not None or shard.shape[1] < 2:
         return None
-    if shard.is_encoded:
+    if shard.storage is Storage.ENCODED:
         sample = next(shard.blocks(_ROWS_FOR_VARIANCE)).astype(float)
     else:
         step = 1 + shard.shape[0] // _ROWS_FOR_VARIANCE

@@ -23,10 +23,12 @@ _MISMATCH = 0.01
 _DOT_PRODUCT_ERROR = 2e-3
 _N_CLIQUES, _LARGEST_CLIQUE = 2000, 15
 #: A clique fits no Euclidean space if its Gram matrix has an eigenvalue this far under zero.
-_NEGATIVE_EIGENVALUE = 0.01
-#: The squared distances of Gaussians and spheres fit none until they read over 10 dimensions, or
-#: over 8 in short lists. So distances that fit one, and read under these, are plain.
-_SURELY_PLAIN, _SURELY_PLAIN_IF_SHORT, _SHORT_LIST = 9.0, 6.0, 8
+_NEGATIVE_EIGENVALUE = 0.003
+#: Plain distances of few dimensions only just fit, so many cliques stop fitting at this power: at
+#: least so many, and the square of what they read. Squared distances that fit give far fewer.
+_TRIAL_POWER, _FEWEST_AT_THE_EDGE = 1.25, 20
+#: Squares halve what the distances read, and so hide more than half of a high dimension.
+_IF_SQUARED = 2.5
 
 
 class Doubt(NamedTuple):
@@ -82,33 +84,31 @@ class Kind:
         is_round = self.metric.is_round and self.metric.period is None
         if self.name == "plain" and (self.is_told or not is_round):
             text = breaks_triangles(_triangles(known), "The graph")
-            return [Doubt(text, 2)] if text else []
-        if not _fits_euclidean_space(known):
+            return [Doubt(text, _IF_SQUARED)] if text else []
+        if _count_misfits(known, 1):
             text = (
                 "The graph's distances fit no Euclidean space. Squared distances and 1 - cosine do "
                 "that, and read as half the dimension unless their square root is taken: build "
                 f"the graph with {_ADVICE}."
             )
-            return [Doubt(text, 2)] if self.name == "plain" else []
+            return [Doubt(text, _IF_SQUARED)] if self.name == "plain" else []
         if self.name != "plain" and not self.is_told and may_be_ours:
             raise ValueError(
                 "cosine distances may be 1 - cos, or plain as a NeighborGraph holds them: pass "
                 'kind="1-cos" or kind="plain"'
             )
-        limit = _SURELY_PLAIN if indices.shape[1] > _SHORT_LIST else _SURELY_PLAIN_IF_SHORT
-        full = given[indices[:, -1] >= 0]
-        is_surely_plain = limit * np.log(full[:, -1:] / full[:, :-1]).sum() > full[:, 1:].size
+        is_surely_plain = _only_just_fit(known)
         if self.name != "plain":
             text = (
                 f"The graph's distances were taken as {self.name}, but they look plain. If they "
                 'are, it reads as twice the dimension: build it with kind="plain".'
             )
-            return [Doubt(text, 0.5)] if is_surely_plain else []
+            return [Doubt(text, 1 / _IF_SQUARED)] if is_surely_plain else []
         text = (
             "The graph was not told what its distances are, and took them as plain. If they are "
             f"squared, or 1 - cos, it reads as half the dimension: build it with {_ADVICE}."
         )
-        return [Doubt(text, 2)] if may_be_squared and not is_surely_plain else []
+        return [Doubt(text, _IF_SQUARED)] if may_be_squared and not is_surely_plain else []
 
 
 def _to_plain(given: Floats, kind: str) -> Floats:
@@ -119,7 +119,7 @@ def _to_plain(given: Floats, kind: str) -> Floats:
 def _distances_among_neighbors(indices: Indices, distances: Floats) -> Floats:
     """For some points, a matrix over the point and its neighbours: 0 where no list tells."""
     full = np.flatnonzero(indices[:, -1] >= 0)
-    centers = full[:: 1 + len(full) // _N_CLIQUES]
+    centers = np.random.default_rng(0).permutation(full)[:_N_CLIQUES]
     members = np.c_[centers, indices[centers, : _LARGEST_CLIQUE - 1]]
     known = np.zeros((*members.shape, members.shape[1]))
     for rank in range(min(indices.shape[1], 2 * _LARGEST_CLIQUE)):
@@ -134,12 +134,22 @@ def _triangles(known: Floats) -> Floats:
     return np.array([known[center, 0, 1], known[center, 0, third + 2], known[center, 1, third + 2]])
 
 
-def _fits_euclidean_space(known: Floats) -> bool:
-    """By Schoenberg's test on each point's clique. It finds far more than triangles alone do."""
+def _only_just_fit(known: Floats) -> bool:
+    radii = known[:, 0, 1:]
+    step = np.log(radii[:, -1:] / radii).sum() / max(radii[:, 1:].size, 1)
+    n_misfits = _count_misfits(known, _TRIAL_POWER)
+    return bool(n_misfits >= _FEWEST_AT_THE_EDGE and n_misfits * step**2 >= 1)
+
+
+def _count_misfits(known: Floats, power: float) -> int:
+    """The points whose clique fits no Euclidean space, once its distances are raised to `power`.
+
+    This is Schoenberg's test. It finds far more than triangles alone do.
+    """
     is_member = np.zeros(known.shape[:2], dtype=bool)
     for rank in range(known.shape[1]):
         is_member[:, rank] = ((known[:, rank] > 0) | ~is_member).all(axis=1)
-    squares = (known / known[:, 0].max(axis=1)[:, None, None]) ** 2
+    squares = (known / (known[:, 0] * is_member).max(axis=1)[:, None, None]) ** (2 * power)
     gram = (squares[:, 0, :, None] + squares[:, 0, None, :] - squares) / 2
     gram *= is_member[:, :, None] & is_member[:, None, :]
-    return bool(np.linalg.eigvalsh(gram).min() > -_NEGATIVE_EIGENVALUE)
+    return int(np.sum(np.linalg.eigvalsh(gram)[:, 0] < -_NEGATIVE_EIGENVALUE))

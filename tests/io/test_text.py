@@ -1,31 +1,25 @@
 """Every way to save a table gives the same numbers, or an error that names the cause."""
 
+import csv
 import gzip
 import io
+import os
 import re
 import sys
+import threading
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
-import zarr
 from hypothesis import given
 from hypothesis import strategies as st
-from intdim.cli import files
-from intdim.cli.arguments import make_parser
-from scipy import sparse
-from scipy.io import mmwrite, savemat
+from intdim import DataWarning, open_rows
+from intdim._io import text
 
-VALUES = np.round(np.random.default_rng(0).normal(size=(12, 3)) * [1, 30, 4000], 2)
-FRAME = pd.DataFrame(VALUES, columns=["x", "größe", "z"])
-LABELLED = FRAME.assign(name=[f"sample {i}, 2nd" for i in range(12)])
+from tests.io.reading import FRAME, LABELLED, VALUES, read
+
 CSV = FRAME.to_csv(index=False)
 BARE = FRAME.to_csv(index=False, header=False)
-
-
-def read(path, *flags):
-    return files.read(make_parser().parse_args(["estimate", str(path), *flags]))
 
 
 @pytest.fixture(scope="module")
@@ -159,88 +153,6 @@ def test_standard_input(monkeypatch):
     np.testing.assert_array_equal(read("-").X, VALUES)
 
 
-def write_hdf5(path, **settings):
-    with h5py.File(path, "w", **settings) as file:
-        file["run/data"], file["labels"] = VALUES.T if settings else VALUES, np.arange(12)
-
-
-def write_mat_7_3(path):
-    write_hdf5(path, userblock_size=512)
-    with path.open("r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
-
-
-def write_h5ad(path):
-    matrix = sparse.csc_array(VALUES)
-    with h5py.File(path, "w") as file:
-        for part in ("data", "indices", "indptr"):
-            file[f"X/{part}"] = getattr(matrix, part)
-        file["X"].attrs.update({"encoding-type": "csc_matrix", "shape": matrix.shape})
-        file["obsm/X_pca"] = VALUES[:, :2]
-
-
-WRITERS = {
-    "plain.npy": lambda path: np.save(path, VALUES),
-    "images.npy": lambda path: np.save(path, VALUES.reshape(12, 1, 3)),
-    "records.npy": lambda path: np.save(path, np.rec.fromarrays(VALUES.T)),
-    "labelled.npz": lambda path: np.savez(path, X=VALUES, y=np.array(["a", None] * 6)),
-    "sparse.npz": lambda path: sparse.save_npz(path, sparse.coo_array(VALUES)),
-    "frame.parquet": lambda path: LABELLED.set_axis(np.arange(12) ** 2).to_parquet(path),
-    "vectors.parquet": lambda path: pd.DataFrame({"embedding": list(VALUES)}).to_parquet(path),
-    "nested.h5": write_hdf5,
-    "cells.h5ad": write_h5ad,
-    "old.mat": lambda path: savemat(path, {"A": VALUES, "n": 12, "note": "text"}),
-    "struct.mat": lambda path: savemat(path, {"run": {"A": VALUES, "note": "text"}}),
-    "new.mat": write_mat_7_3,
-    "counts.mtx": lambda path: mmwrite(path, sparse.coo_array(VALUES)),
-}
-
-
-@pytest.mark.parametrize("name", WRITERS)
-def test_binary_formats(tmp_path, name):
-    WRITERS[name](path := tmp_path / name)
-    np.testing.assert_array_equal(sparse.csr_array(read(path).X).toarray(), VALUES)
-    path.write_bytes(path.read_bytes()[:150])
-    with pytest.raises(ValueError, match=name):
-        read(path)
-
-
-def test_an_array_is_chosen_by_name(tmp_path):
-    np.savez(path := tmp_path / "two.npz", a=VALUES, b=2 * VALUES)
-    with pytest.raises(ValueError, match=r"--array: a \(12, 3\), b \(12, 3\)"):
-        read(path)
-    np.testing.assert_array_equal(read(path, "--array", "b").X, 2 * VALUES)
-    write_h5ad(path := tmp_path / "cells.h5ad")
-    np.testing.assert_array_equal(read(path, "--array", "obsm/X_pca").X, VALUES[:, :2])
-
-
-def test_embeddings_are_not_mixed_with_other_numbers(tmp_path):
-    FRAME.assign(embedding=list(2 * VALUES)).to_parquet(path := tmp_path / "mixed.parquet")
-    with pytest.raises(ValueError, match="--columns"):
-        read(path)
-    np.testing.assert_array_equal(read(path, "--columns", "embedding").X, 2 * VALUES)
-
-
-def test_a_missing_value_in_parquet_is_named(tmp_path):
-    FRAME.assign(x=FRAME.x.mask(FRAME.index == 4)).to_parquet(path := tmp_path / "gap.parquet")
-    with pytest.raises(ValueError, match="row 5, column 'x'"):
-        read(path)
-
-
-@pytest.mark.parametrize("name", ["objects.npy", "objects.npz", "frame.pkl"])
-def test_nothing_is_unpickled(tmp_path, name):
-    write = {".npy": np.save, ".npz": np.savez, ".pkl": lambda path, X: pd.to_pickle(X, path)}
-    write[(path := tmp_path / name).suffix](path, VALUES.astype(object))
-    with pytest.raises(ValueError, match=r"allow_pickle|can run code"):
-        read(path)
-
-
-def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "h5py", None)
-    with pytest.raises(ImportError, match="pip install h5py"):
-        read(tmp_path / "data.h5")
-
-
 def test_a_column_that_is_never_filled_is_an_error_under_its_name(read_text):
     with pytest.raises(ValueError, match=r"row 1 \(line 2\), column 'z': 'NA'"):
         read_text(FRAME.assign(z="NA").to_csv(index=False))
@@ -250,13 +162,6 @@ def test_a_column_that_is_never_filled_is_an_error_under_its_name(read_text):
 def test_an_index_that_repeats_is_no_feature(read_text, name):
     content = FRAME.set_axis(pd.Index(np.arange(12) % 6, name=name)).to_csv()
     np.testing.assert_array_equal(read_text(content).X, VALUES)
-
-
-@pytest.mark.parametrize("name", [None, "patient"])
-def test_the_index_in_parquet_is_no_feature(tmp_path, name):
-    frame = FRAME.set_axis(pd.Index(np.arange(12) % 6, name=name))
-    frame.to_parquet(path := tmp_path / "indexed.parquet")
-    np.testing.assert_array_equal(read(path).X, VALUES)
 
 
 @pytest.mark.parametrize("header", ["id,x,y,z", "Run 7\nid x y z"])
@@ -321,61 +226,6 @@ def test_true_and_false_are_numbers(read_text, tmp_path):
         np.testing.assert_array_equal(data.X, VALUES > 0)
 
 
-def test_a_stack_of_images_with_the_samples_last(tmp_path):
-    savemat(path := tmp_path / "stack.mat", {"images": np.dstack([VALUES, 2 * VALUES])})
-    np.testing.assert_array_equal(read(path, "--transpose").X.T[1], 2 * VALUES.ravel())
-
-
-@pytest.mark.parametrize("name", [name for name in WRITERS if not name.endswith("npz")])
-def test_sampling_reads_the_same_numbers(tmp_path, name):
-    WRITERS[name](path := tmp_path / name)
-    X = read(path, "--queries", "10").X
-    np.testing.assert_array_equal(X.toarray() if sparse.issparse(X) else np.asarray(X), VALUES)
-
-
-@pytest.mark.parametrize("flags", [[], ["--queries", "10"]])
-@pytest.mark.parametrize("name", ["run.h5", "run.zarr", "run.parquet"])
-def test_labels_beside_the_data_are_never_taken_for_it(tmp_path, name, flags):
-    path, key = tmp_path / name, "obsm/images"
-    if path.suffix == ".parquet":
-        FRAME.assign(**{key: list(2 * VALUES)}).to_parquet(path)
-    else:
-        root = h5py.File(path, "w") if path.suffix == ".h5" else zarr.open_group(path, mode="w")
-        root[key], root["labels"] = 2 * VALUES.reshape(12, 3, 1), VALUES[:, :2]
-        del root
-    with pytest.raises(ValueError, match=f"--array.*{key}|{key}.*--columns"):
-        read(path, *flags)
-    np.testing.assert_array_equal(read(path, *flags, "--array", key).X, 2 * VALUES)
-
-
-def test_shards_are_read_in_numeric_order_and_none_is_skipped(tmp_path):
-    for number, row in enumerate(VALUES):
-        np.save(tmp_path / f"part{number}.npy", row[None])
-    np.testing.assert_array_equal(read(tmp_path).X, VALUES)
-    (tmp_path / "more").mkdir()
-    np.save(tmp_path / "more/part12.npy", VALUES)
-    with pytest.raises(ValueError, match="more may hold rows too"):
-        read(tmp_path)
-
-
-@pytest.mark.parametrize("flags", [["--array", "x"], ["--skip-lines", "1"], ["--no-header"]])
-@pytest.mark.parametrize("sampling", [[], ["--queries", "10"]])
-def test_a_flag_that_cannot_apply_is_refused(tmp_path, flags, sampling):
-    np.save(path := tmp_path / "plain.npy", VALUES)
-    with pytest.raises(ValueError, match=flags[0].removeprefix("--no-")):
-        read(path, *flags, *sampling)
-
-
-def test_numbers_as_strings_in_parquet(tmp_path):
-    frame = FRAME.astype({"x": str})
-    frame.to_parquet(path := tmp_path / "strings.parquet")
-    np.testing.assert_array_equal(read(path).X, VALUES)
-    frame.loc[4, "x"] = "oops"
-    frame.to_parquet(path)
-    with pytest.raises(ValueError, match="row 5, column 'x': 'oops'"):
-        read(path)
-
-
 @pytest.mark.parametrize(("key", "indices"), [("1", [1]), ("1-2", [1, 2])])
 def test_a_name_that_is_another_position(read_text, key, indices):
     content = SAVED["numbered header"]
@@ -398,23 +248,117 @@ def test_another_encoding_leaves_the_numbers_whole_or_is_refused(read_text):
         read_text(f"x,長さ、幅,z\n{BARE}".encode("shift_jis"))
 
 
-def test_a_series_beside_its_settings_must_be_named(tmp_path):
-    savemat(path := tmp_path / "run.mat", {"voltage": VALUES[:, :1], "settings": VALUES[:1]})
-    with pytest.raises(ValueError, match="several arrays"):
-        read(path)
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-16-le", "gb18030"])
+def test_the_encoding_can_be_given(read_text, encoding):
+    data = read_text(f"x,длина,z\n{BARE}".encode(encoding), "--encoding", encoding)
+    assert data.columns == ["x", "длина", "z"]
+    np.testing.assert_array_equal(data.X, VALUES)
+    with pytest.raises(ValueError, match="unknown encoding"):
+        read_text(CSV, "--encoding", "utf-9")
 
 
-def test_sparse_counts_in_zarr_and_gzipped_matrix_market(tmp_path):
-    matrix = sparse.csr_array(VALUES)
-    root = zarr.open_group(store := tmp_path / "cells.zarr", mode="w")
-    for part in ("data", "indices", "indptr"):
-        root[f"X/{part}"] = getattr(matrix, part)
-    root["obsm/X_pca"] = VALUES[:, :2]
-    root["X"].attrs.update({"encoding-type": "csr_matrix", "shape": matrix.shape})
-    root.attrs["encoding-type"] = "anndata"
-    with gzip.open(zipped := tmp_path / "matrix.mtx.gz", "wb") as file:
-        mmwrite(file, matrix)
-    for path in (store, zipped):
-        np.testing.assert_array_equal(read(path).X.toarray(), VALUES)
-    chosen = read(store, "--array", "obsm/X_pca", "--columns", "2").X
-    np.testing.assert_array_equal(chosen, VALUES[:, [1]])
+@pytest.mark.parametrize("shift", range(3))
+def test_a_character_may_straddle_the_part_that_shows_the_encoding(read_text, shift):
+    content = "x" * (1 + shift) + ",y\n" + f"\N{MINUS SIGN}1.5,{'長' * 200}\n" * 300
+    np.testing.assert_array_equal(read_text(content).X, np.full((300, 1), -1.5))
+
+
+@pytest.mark.parametrize("units", ["-,-,-", "m,-,s", "[-],[kg],[-]", "-,,\N{EN DASH}"])
+def test_units_that_are_dashes(read_text, units):
+    data = read_text(f"x,y,z\n{units}\n{BARE}")
+    assert data.columns == ["x", "y", "z"]
+    np.testing.assert_array_equal(data.X, VALUES)
+
+
+@given(
+    values=st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=8, max_size=8),
+    form=st.sampled_from(["{!r}", "{:.25f}", "{:.17E}", "{:+.3g}"]),
+)
+def test_numbers_are_read_to_the_last_bit(read_text, values, form):
+    cells = [form.format(value / 2) for value in values]
+    content = "a,b\n" + "".join(f"{cell},0.5\n" for cell in cells)
+    read_back = read_text(content, "--columns", "a").X[:, 0]
+    np.testing.assert_array_equal(read_back, list(map(float, cells)))
+
+
+@given(
+    names=st.lists(st.text('ab,;"\n é', min_size=1).map("n{}x".format), min_size=12, max_size=12),
+    delimiter=st.sampled_from(",;\t§"),
+    size=st.integers(1, 60),
+)
+def test_cells_are_split_as_python_splits_them_however_blocks_fall(
+    read_text, names, delimiter, size
+):
+    writer = csv.writer(stream := io.StringIO(), delimiter=delimiter)
+    writer.writerows([["id", "x", "y", "z"], *zip(names, *VALUES.T.tolist(), strict=True)])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text, "_BLOCK", (size, 1))
+        data = read_text(stream.getvalue(), "--delimiter", delimiter)
+        assert data.stored.row_names() == names
+    np.testing.assert_array_equal(data.X, VALUES)
+    assert data.empty_rows == []
+
+
+def test_quoted_decimal_commas_beside_whole_numbers(read_text):
+    content = 'a,b,c\n1,5,"2,5"\n3,7,"0,25"\n9,2,4\n'
+    np.testing.assert_array_equal(read_text(content).X, [[1, 5, 2.5], [3, 7, 0.25], [9, 2, 4]])
+
+
+@pytest.mark.parametrize(("early", "value"), [("0;0", 0), ("12,345;12,345", 12.345)])
+def test_the_decimal_mark_may_show_late(read_text, early, value):
+    X = read_text("a;b\n" + f"{early}\n" * 30_000 + "0,5;1,25\n").X
+    np.testing.assert_array_equal(X[-2:], [[value, value], [0.5, 1.25]])
+
+
+def test_a_column_that_is_filled_late_is_not_left_out_as_empty(read_text):
+    with pytest.raises(ValueError, match="column 'b': the cell is empty. In all, 30000 cells"):
+        read_text("a,b\n" + "0.5,\n" * 30_000 + "0.5,1.5\n")
+
+
+def test_errors_name_lines_far_down(read_text):
+    content = 'x,note\n0.5,"two\nlines"\n\n' + "1.5,a\n" * 100_000 + "oops,b\n2.5,c\n"
+    with pytest.raises(ValueError, match=r"row 100003 \(line 100005\), column 'x': 'oops'"):
+        read_text(content)
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "NaN", "?", "#N/A", "null"])
+def test_missing_cells_are_counted_or_dropped(read_text, mark):
+    holes = FRAME.copy()
+    holes.iloc[[2, 7], 0] = holes.iloc[7, 2] = np.nan
+    content = holes.assign(note=np.nan).to_csv(index=False, na_rep=mark)
+    flags = ["--exclude", "note"]
+    with pytest.raises(ValueError, match=r"row 3 .*3 cells in 2 rows are missing: --drop-missing"):
+        read_text(content, *flags)
+    data = read_text(content, *flags, "--drop-missing")
+    np.testing.assert_array_equal(data.X, np.delete(VALUES, [2, 7], axis=0))
+    assert data.empty_rows == [2, 7]
+    with pytest.raises(ValueError, match=r"line 4 .* splice"):
+        read_text(content, *flags, "--drop-missing", "--theiler", "2")
+
+
+def test_a_bad_cell_is_not_dropped_as_missing(read_text):
+    with pytest.raises(ValueError, match="'12 kg' is not a number"):
+        read_text(CSV + "12 kg,1,2\n", "--drop-missing")
+
+
+def test_two_stray_quotes_swallow_no_rows(read_text):
+    content = FRAME.assign(size=[f"{i} inch" for i in range(12)]).to_csv(index=False)
+    with pytest.raises(ValueError, match=r"begins on line 5 .*quote"):
+        read_text(content.replace("3 inch", '"3 inch').replace("8 inch", '"8 inch'))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    threading.Thread(target=path.write_text, args=(CSV, "utf-8"), daemon=True).start()
+    np.testing.assert_array_equal(read(path).X, VALUES)
+
+
+def test_python_reads_the_same_and_warns_of_what_it_leaves_out(tmp_path):
+    LABELLED.assign(label=np.arange(12) % 3).to_csv(path := tmp_path / "data.csv", sep=";")
+    with pytest.warns(DataWarning, match=r"name \(text\), label \(labels\)") as caught:
+        np.testing.assert_array_equal(open_rows(path), VALUES)
+    assert [warning.filename for warning in caught] == [__file__]
+    rows = open_rows(path, columns=["z", 1], delimiter=";")
+    np.testing.assert_array_equal(rows, VALUES[:, [2, 0]])
+    assert (rows.feature_names, rows.row_names()) == (["z", "x"], LABELLED.name.tolist())
