@@ -88,7 +88,8 @@ def test_the_critical_difference_surrounds_the_control(ax, results):
     ranking = results.friedman()
     (band,) = plot.critical_difference(ranking, "broken", ax=ax).patches
     difference = ranking.critical_difference()
-    assert (band.get_x(), band.get_width()) == pytest.approx((3 - difference, 2 * difference))
+    ends = band.get_extents().transformed(ax.transData.inverted()).intervalx
+    assert ends == pytest.approx((3 - difference, 3 + difference))
 
 
 def test_a_sweep_has_a_line_for_each_other_setting(ax):

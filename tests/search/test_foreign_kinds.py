@@ -139,6 +139,15 @@ def test_repeated_cells_with_and_without_their_zeros(name, drops_zeros):
     assert NeighborGraph.from_sparse(matrix, X[REPEATS[name]]).n_points == 1000
 
 
+def test_lists_that_rounding_fills_are_duplicates_but_a_tiny_cluster_is_none():
+    X = gaussian(8)
+    matrix = kneighbors_graph(X[REPEATS["one 20 times"]], 14, mode="distance")
+    matrix.data[matrix.data < 1e-6] = 4e-8
+    assert NeighborGraph.from_sparse(matrix).n_points == 1000
+    tiny = np.r_[X, X[3] + 1e-4 * X[:30]]
+    assert NeighborGraph.from_sparse(kneighbors_graph(tiny, 14, mode="distance")).n_points == 1030
+
+
 def test_the_ties_of_a_grid_are_no_duplicates():
     grid = np.indices((9, 9, 9)).reshape(3, -1).T
     assert NeighborGraph.from_sparse(kneighbors_graph(grid, 14, mode="distance")).n_duplicates == 0

@@ -235,6 +235,7 @@ def _without_points(
     """Lists of the length that nearly all have; and the same with the short ones ending in -1."""
     everyone = np.arange(len(indices))
     indices, distances = _rank(indices, distances, everyone, everyone, context)
+    distances[(indices >= 0) & _are_all_rounding(indices, distances)[:, None]] = 0
     rows, point_of_row = _core.distinct_in_lists(indices, distances, context)
     indices, distances = _rank(indices, distances, rows, point_of_row, context)
     lengths = (indices >= 0).sum(axis=1)
@@ -252,6 +253,17 @@ def _without_points(
     ranks = np.minimum(np.arange(k), lengths[owners] - 1)
     filled = indices[owners, ranks], distances[owners, ranks]
     return Lists(*filled, rows, point_of_row, np.minimum(lengths, k)), ranked
+
+
+def _are_all_rounding(indices: Indices, distances: Floats) -> Mask:
+    """The sorted lists that duplicates fill, with no farther neighbour to tell rounding by.
+
+    Rounding errors take a few values. A tiny cluster of real rows has as many as it has entries.
+    """
+    listed = np.where(indices >= 0, distances, 0)
+    radii, n_values = listed.max(axis=1), np.sum(np.diff(listed, prepend=0) > 0, axis=1)
+    is_coarse = n_values <= np.maximum((indices >= 0).sum(axis=1) // 4, 1)
+    return np.asarray(is_coarse & (radii < _SUSPECT * np.median(radii)))
 
 
 def _rank(
