@@ -45,6 +45,10 @@ impl<'a> Cells<'a> {
         self.has_more
     }
 
+    pub fn starts_with(&self, text: &[u8]) -> bool {
+        self.rest.starts_with(text)
+    }
+
     /// The next cell's value, or None if it is empty.
     #[inline]
     pub fn number(&mut self, notation: &Notation) -> Result<Option<f64>> {

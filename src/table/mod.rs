@@ -52,12 +52,15 @@ impl Lines<'_> {
     }
 
     /// The first `width` cells of each row. A row may have more only if those are empty.
+    ///
+    /// One of another length that starts with `# `, and holds no number, is a comment.
     pub fn numbers(self, width: usize, notation: &Notation) -> Result<Numbers> {
         ensure!(width > 0, "a table needs a column");
         let (mut cells, mut table) = (Cells::new(self)?, Numbers::default());
         table.values.reserve((count_lines(self.text) * width).min(self.text.len()));
         while cells.next_row() {
             let (line, mut n_cells, mut last_filled) = (cells.row_line, 0, 0);
+            let has_mark = cells.starts_with(b"# ");
             while cells.has_more {
                 let value = cells.number(notation)?;
                 table.values.push(value.unwrap_or(f64::NAN));
@@ -66,12 +69,12 @@ impl Lines<'_> {
             }
             if last_filled == 0 {
                 table.empty_lines.push(line);
-            } else {
-                ensure!(
-                    (last_filled..=n_cells).contains(&width),
-                    "line {line} has {n_cells} cells, but most have {width}"
-                );
+            } else if (last_filled..=n_cells).contains(&width) {
                 table.lines.push(line);
+            } else {
+                let row = &table.values[table.lines.len() * width..];
+                let is_comment = has_mark && !row.iter().any(|value| value.is_finite());
+                ensure!(is_comment, "line {line} has {n_cells} cells, but most have {width}");
             }
             table.values.truncate(table.lines.len() * width);
         }

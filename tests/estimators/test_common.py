@@ -248,7 +248,7 @@ def test_neighbour_arrays_that_include_each_point(cls, fit, base, like_base):
         Needs.RANKS: (indices,),
         Needs.DISTANCES: (indices, distances),
     }.get(cls.traits.needs, (indices, distances, base))
-    assert fit(NeighborGraph.from_arrays(*given)).dimension_ == like_base(EXACT)
+    assert fit(NeighborGraph.from_arrays(*given, kind="plain")).dimension_ == like_base(EXACT)
     if len(given) > 1:
         with pytest.raises(ValueError, match=f"{cls.__name__} needs"):
             fit(NeighborGraph.from_arrays(*given[:-1]))

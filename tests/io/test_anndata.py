@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from intdim import DataWarning, estimate, neighbor_graph, open_rows
-from intdim.cli import main
 from matplotlib.figure import Figure
 from scipy import sparse
 
@@ -190,11 +189,13 @@ def test_local_keeps_the_names_of_the_cells(cells, tmp_path, capsys, name):
     np.testing.assert_allclose(saved.dimension, intdim.local_dimension(cells), atol=1e-4)
 
 
-def test_the_graph_in_a_file(cells, base, tmp_path, capsys):
+@pytest.mark.parametrize(("metric", "power"), [("euclidean", 1), ("sqeuclidean", 2)])
+def test_a_graph_is_read_as_its_record_says(cells, base, tmp_path, capsys, metric, power):
     graph = neighbor_graph(base, 14)
-    starts = np.arange(401) * 14
-    cells.obsp["distances"] = sparse.csr_matrix((graph.distances.flat, graph.indices.flat, starts))
+    parts = graph.distances.ravel() ** power, graph.indices.ravel(), np.arange(401) * 14
+    cells.obsp["pca_distances"] = sparse.csr_matrix(parts)
+    cells.uns["pca"] = {"params": {"metric": metric}}
     cells.write_h5ad(path := tmp_path / "cells.h5ad")
-    assert estimate(cells, key="distances", metric="precomputed").dimension == 5
-    assert main(["local", str(path), "--array", "distances", "--metric", "precomputed"]) == 0
-    assert "Array: obsp/distances" in capsys.readouterr().out
+    assert estimate(cells, key="pca_distances").dimension == 5
+    result = run_json(capsys, "estimate", path, "--array", "pca_distances")
+    assert (result["dimension"], result["key"]) == (5, "obsp/pca_distances")

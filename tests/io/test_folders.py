@@ -36,7 +36,7 @@ def test_batches_of_one_that_differ_in_length_are_joined(tmp_path):
 def test_every_format_in_a_folder_is_read(tmp_path):
     first, second, third, fourth = np.split(VALUES, 4)
     np.save(tmp_path / "a.npy", first)
-    pd.DataFrame(second, columns=list("xyz")).to_csv(tmp_path / "b.csv", index=False)
+    pd.DataFrame(second, columns=list("xyz")).to_parquet(tmp_path / "b.parquet")
     anndata.AnnData(third).write_h5ad(tmp_path / "c.h5ad")
     with h5py.File(tmp_path / "d.hdf", "w") as file:
         file["rows"] = fourth
@@ -45,6 +45,9 @@ def test_every_format_in_a_folder_is_read(tmp_path):
     np.testing.assert_array_equal(open_rows(tmp_path), VALUES)
     np.savetxt(tmp_path / "e.txt", VALUES)
     with pytest.warns(DataWarning, match=r"e\.txt \(another kind of file\)"):
+        open_rows(tmp_path)
+    FRAME.to_csv(tmp_path / "f.csv")
+    with pytest.raises(ValueError, match=r"several formats .*\.csv"):
         open_rows(tmp_path)
 
 
@@ -133,3 +136,59 @@ def test_more_files_than_may_be_open(tmp_path, base, suffix):
         print([intdim.neighbor_graph(rows, n_queries=n).n_points for n in (None, 100)])
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[400, 400]\n"
+
+
+def test_inner_folders_of_plain_text_are_not_missed(tmp_path):
+    (tmp_path / "more").mkdir()
+    for name in ("a.txt", "more/b.txt"):
+        np.savetxt(tmp_path / name, VALUES)
+    with pytest.raises(ValueError, match="more may hold rows too"):
+        open_rows(tmp_path)
+
+
+def test_unfinished_and_empty_parts_hold_no_rows(tmp_path):
+    FRAME.to_csv(tmp_path / "part-1.csv", index=False)
+    FRAME[:0].to_csv(tmp_path / "part-2.csv", index=False)
+    (tmp_path / "part-3.csv").touch()
+    FRAME.to_csv(tmp_path / "_draft.csv", index=False)
+    data = read(tmp_path)
+    np.testing.assert_array_equal(data.X, VALUES)
+    assert list(data.left_out) == ["_draft.csv"]
+
+
+@pytest.mark.parametrize("cut", [5, 7])
+def test_a_column_that_one_file_lacks_the_cells_of_is_missing(tmp_path, cut):
+    FRAME[:cut].assign(z=np.nan).to_csv(tmp_path / "a.csv", index=False)
+    FRAME[cut:].assign(x=FRAME.x.mask(FRAME.index == 9)).to_csv(tmp_path / "b.csv", index=False)
+    with pytest.raises(ValueError, match=rf"a\.csv: .*'z'.* {cut + 1} cells in {cut + 1} rows"):
+        open_rows(tmp_path)
+
+
+def test_parts_may_differ_in_columns_that_are_no_features(tmp_path):
+    frame = pd.DataFrame({"v": list(VALUES)})
+    frame[:8].to_parquet(tmp_path / "a.parquet")
+    frame[8:].set_axis([7, 1, 5, 2]).assign(note="a").to_parquet(tmp_path / "b.parquet")
+    for key in (None, "v"):
+        np.testing.assert_array_equal(open_rows(tmp_path, key), VALUES)
+
+
+def test_one_partition_has_no_key_either(tmp_path):
+    (folder := tmp_path / "year=2021").mkdir()
+    FRAME.assign(year=2021).to_parquet(folder / "a.parquet")
+    np.testing.assert_array_equal(open_rows(folder), VALUES)
+
+
+def test_cells_with_other_genes_are_not_joined(tmp_path):
+    for name, genes in {"a": "xyz", "b": "xyz", "c": "zyx"}.items():
+        genes = pd.DataFrame(index=pd.Index(list(genes), dtype=object))
+        anndata.AnnData(VALUES, var=genes).write_h5ad(tmp_path / f"{name}.h5ad")
+    assert open_rows([tmp_path / "a.h5ad", tmp_path / "b.h5ad"]).shape == (24, 3)
+    with pytest.raises(ValueError, match=r"c\.h5ad has other genes"):
+        open_rows(tmp_path)
+
+
+def test_labels_do_not_stand_in_for_features_that_cannot_be_read(tmp_path):
+    vectors = [{"type": 1, "values": row} for row in VALUES.tolist()]
+    pq.write_table(pa.table({"features": vectors, "label": range(12)}), tmp_path / "a.parquet")
+    with pytest.raises(ValueError, match="no column holds numbers but labels"):
+        open_rows(tmp_path)

@@ -321,3 +321,21 @@ def test_missing_cells_are_counted_or_dropped_in_any_format(tmp_path, base, caps
     result = run_json(capsys, "estimate", path, "--drop-missing", *flags)
     assert (result["dimension"], result["n_points"]) == (5, 398)
     assert result["input"]["n_dropped_rows"] == 2
+
+
+@pytest.mark.parametrize("dtype", [h5py.vlen_dtype(float), np.dtype((float, 3)), np.dtype(complex)])
+def test_a_matrix_that_cannot_be_read_is_not_passed_over(tmp_path, dtype):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        file["umap"] = VALUES[:, :2]
+        rows = file.create_dataset("rows", (12, 3) if dtype.kind == "c" else 12, dtype)
+        for index, row in enumerate(VALUES):
+            rows[index] = row.astype(complex) if dtype.kind == "c" else row
+    with pytest.raises(ValueError, match=r"several arrays.*rows \(12, 3\)"):
+        open_rows(path)
+
+
+def test_a_column_that_is_all_missing_is_not_answered_by_dropping_rows(tmp_path):
+    FRAME.assign(z=np.nan).to_parquet(path := tmp_path / "a.parquet")
+    for drop_missing in (False, True):
+        with pytest.raises(ValueError, match=r"every row.*--exclude"):
+            neighbor_graph(open_rows(path, drop_missing=drop_missing), 2)

@@ -311,7 +311,7 @@ def test_the_decimal_mark_may_show_late(read_text, early, value):
 
 
 def test_a_column_that_is_filled_late_is_not_left_out_as_empty(read_text):
-    with pytest.raises(ValueError, match="column 'b': the cell is empty. In all, 30000 cells"):
+    with pytest.raises(ValueError, match=r"column 'b': the cell is empty\. In all, 30000 cells"):
         read_text("a,b\n" + "0.5,\n" * 30_000 + "0.5,1.5\n")
 
 
@@ -362,3 +362,44 @@ def test_python_reads_the_same_and_warns_of_what_it_leaves_out(tmp_path):
     rows = open_rows(path, columns=["z", 1], delimiter=";")
     np.testing.assert_array_equal(rows, VALUES[:, [2, 0]])
     assert (rows.feature_names, rows.row_names()) == (["z", "x"], LABELLED.name.tolist())
+
+
+@pytest.mark.parametrize("mark", ["# ", "% ", "// "])
+@pytest.mark.parametrize("n_marked", [3, 12])
+@pytest.mark.parametrize("header", [True, False])
+def test_rows_whose_text_starts_like_a_comment_are_data(read_text, mark, n_marked, header):
+    texts = [f"{mark * (row < n_marked)}part {row}" for row in range(12)]
+    content = FRAME.set_axis(pd.Index(texts, name="text")).to_csv(header=header)
+    np.testing.assert_array_equal(read_text(content).X, VALUES)
+
+
+def test_the_words_of_a_comment_cost_no_feature(read_text):
+    np.testing.assert_array_equal(read_text(savetxt(header="of class A", footer="done")).X, VALUES)
+    content = '@ title "RMSD"\n@ xaxis label "Time"\n' + savetxt()
+    np.testing.assert_array_equal(read_text(content).X, VALUES)
+
+
+def test_a_first_row_of_dashes_is_missing_and_units_are_reported(read_text):
+    rows = FRAME.set_axis(list("abcdefghijkl")).to_csv(header=False)
+    with pytest.raises(ValueError, match="3 cells in 1 row"):
+        read_text(f"id,x,y,z\nfirst,-,-,-\n{rows}")
+    assert read_text(f"x,y,z\nm,m,s\n{BARE}").left_out == {"line 2": "units"}
+
+
+@pytest.mark.parametrize("form", ["({}, {}, {})", "{} {} {};"])
+def test_numbers_with_punctuation_are_not_dropped_as_text(read_text, form):
+    with pytest.raises(ValueError, match="is not a number"):
+        read_text("\n".join(form.format(*row) for row in VALUES))
+
+
+def test_wavenumbers_that_name_the_columns(read_text):
+    spectra = np.random.default_rng(0).random((9, 20))
+    frame = pd.DataFrame(spectra, columns=np.linspace(4000, 400, 20))
+    np.testing.assert_array_equal(read_text(frame.to_csv()).X, spectra)
+    with pytest.raises(ValueError, match="--header"):
+        read_text(frame.to_csv(index=False))
+
+
+def test_the_names_are_the_column_that_tells_the_rows_apart(read_text):
+    content = LABELLED.assign(batch_id=np.arange(12) % 3).to_csv()
+    assert read_text(content).stored.row_names() == LABELLED.name.tolist()

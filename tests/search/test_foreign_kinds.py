@@ -74,10 +74,34 @@ def test_distances_that_can_only_be_plain_pass(dimension):
 @pytest.mark.parametrize("with_points", [False, True])
 def test_our_own_cosine_graph_is_not_rooted_twice(dimension, with_points):
     own = neighbor_graph(X := gaussian(dimension), 20, metric="cosine")
+    settings = {"X": X if with_points else None, "metric": own.metric}
+    assert_same(NeighborGraph.from_arrays(own.indices, own.distances, **settings), own)
     with pytest.raises(ValueError, match='kind="plain"'):
-        NeighborGraph.from_arrays(
-            own.indices, own.distances, X if with_points else None, metric=own.metric
-        )
+        NeighborGraph.from_arrays(own.indices, own.distances.copy(), **settings)
+    matrix = sparse.csr_array((own.distances.ravel(), own.indices.ravel(), np.arange(1001) * 20))
+    with pytest.warns(DataWarning, match="twice the dimension"):
+        NeighborGraph.from_sparse(matrix, metric="cosine")
+
+
+def test_squares_in_a_sparse_matrix_get_a_note():
+    matrix = kneighbors_graph(gaussian(100), 14, mode="distance", metric="sqeuclidean")
+    assert any("squared" in note for note in estimate(matrix, metric="precomputed").notes)
+
+
+def test_the_distances_of_a_compressed_index(base):
+    indices, distances = search(base, 15)
+    rough = distances**2 + 0.3 * np.median(distances**2)
+    graph = NeighborGraph.from_arrays(indices, rough, base, kind="squared")
+    assert_same(graph, neighbor_graph(base, 14))
+    with pytest.warns(DataWarning, match="not at distance 0 from themselves"):
+        NeighborGraph.from_arrays(indices, rough, kind="squared")
+
+
+def test_the_graph_of_a_subset_is_refilled():
+    X, is_kept = gaussian(8), np.arange(1000) % 4 == 0
+    matrix = kneighbors_graph(X, 14, mode="distance")[is_kept][:, is_kept]
+    graph = NeighborGraph.from_sparse(matrix, X[is_kept])
+    assert_same(graph, neighbor_graph(X[is_kept], np.diff(matrix.indptr).max()))
 
 
 def test_padding_is_refilled(base):
@@ -148,9 +172,19 @@ def test_lists_that_rounding_fills_are_duplicates_but_a_tiny_cluster_is_none():
     assert NeighborGraph.from_sparse(kneighbors_graph(tiny, 14, mode="distance")).n_points == 1030
 
 
-def test_the_ties_of_a_grid_are_no_duplicates():
-    grid = np.indices((9, 9, 9)).reshape(3, -1).T
-    assert NeighborGraph.from_sparse(kneighbors_graph(grid, 14, mode="distance")).n_duplicates == 0
+COARSE = {
+    "cube": 2 * np.indices((9, 9, 9)).reshape(3, -1).T,
+    "square": 2 * np.indices((40, 40)).reshape(2, -1).T,
+    "rounded": np.unique(np.round(np.random.default_rng(0).normal(0, 4, (1500, 3))), axis=0),
+    "ratings": np.unique(np.random.default_rng(0).integers(5, size=(2000, 6)), axis=0),
+}
+
+
+@pytest.mark.parametrize("name", COARSE)
+@pytest.mark.parametrize("k", [4, 5, 14])
+def test_the_ties_of_coarse_values_are_no_duplicates(name, k):
+    matrix = kneighbors_graph(COARSE[name], k, mode="distance")
+    assert NeighborGraph.from_sparse(matrix, kind="plain").n_duplicates == 0
 
 
 @pytest.mark.parametrize("k", [4, 9, 14, 29, 100])
@@ -168,7 +202,7 @@ def test_every_function_takes_a_graph_of_any_width(k):
         expected = [estimator.fit(gaussian(5)).dimension_ for estimator in alone]
         assert [entry.dimension for entry in table] == pytest.approx(expected)
         assert (f"n_neighbors={k}" in table["MOM"].note) == (k < 100)
-    with pytest.raises(ValueError, match=f"graph has {k} .*lower n_neighbors"):
+    with pytest.raises(ValueError, match=f"graph has {k} .*lower any n_neighbors"):
         intdim.local_dimension(X, 100)
 
 

@@ -70,9 +70,7 @@ def test_scanpy(repeats, n_neighbors):
     cells = neighbors(np.r_[X, X[list(repeats)]], n_neighbors=n_neighbors)
     graph = NeighborGraph.from_sparse(cells.obsp["distances"])
     assert twonn(graph) == pytest.approx(TWONN, rel=0.02)
-    assert estimate(cells, key="distances", metric="precomputed").dimension == pytest.approx(
-        8, abs=1
-    )
+    assert estimate(cells, key="distances").dimension == pytest.approx(8, abs=1)
     assert np.median(intdim.local_dimension(graph)) == pytest.approx(8, rel=0.1)
     assert intdim.scale_curve(graph).dimensions[0] == pytest.approx(8, rel=0.1)
     alone = intdim.MOM(graph.n_neighbors).fit(X).dimension_
@@ -80,10 +78,14 @@ def test_scanpy(repeats, n_neighbors):
     assert twonn(NeighborGraph.from_sparse(cells.obsp["distances"], cells)) == pytest.approx(TWONN)
 
 
-def test_scanpy_under_the_cosine_metric():
-    matrix = neighbors(X, metric="cosine").obsp["distances"]
+def test_scanpy_under_the_cosine_metric(tmp_path):
+    cells = neighbors(X, metric="cosine")
+    cells.write_h5ad(path := tmp_path / "cells.h5ad")
+    matrix = cells.obsp["distances"]
     expected = pytest.approx(intdim.TwoNN(metric="cosine").fit(X).dimension_, rel=0.01)
     assert twonn(NeighborGraph.from_sparse(matrix, kind="1-cos")) == expected
+    assert intdim.TwoNN(key="distances").fit(cells).dimension_ == expected
+    assert twonn(intdim.open_rows(path, "distances")) == expected
     assert "half the dimension" in estimate(matrix, metric="precomputed").notes[0]
 
 

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from intdim import MLE, FastDANCo, neighbor_graph
-from intdim._io import source
+from intdim._io import matrices
 from intdim.datasets import make
 from scipy import sparse
 from scipy.spatial.distance import cdist
@@ -24,7 +24,7 @@ def assert_part_of(graph, whole):
     "settings", [{}, {"theiler": 40}, {"metric": "manhattan"}, {"period": 7.0}], ids=str
 )
 def test_each_list_is_that_of_the_whole_graph(tied_rows, settings, monkeypatch):
-    monkeypatch.setattr(source, "_BLOCK_ROWS", 333)
+    monkeypatch.setattr(matrices, "_BLOCK_ROWS", 333)
     assert_part_of(sample(tied_rows, **settings), neighbor_graph(tied_rows, 11, **settings))
 
 

@@ -43,11 +43,13 @@ def annotated(
     if standardize == "auto":
         checks += [_scaled_columns, _noise_or_units]
     checks += [_evened_directions, _noise, _thin_layers, _crumpled, _parts, _few_rows, _novelty]
-    factors = dict(analysis.neighborhoods.graph._doubts)
+    doubts = analysis.neighborhoods.graph._doubts
+    factors = {doubt.text: doubt.factor for doubt in doubts}
     notes = [
         Note(text, tuple(end * factors.get(text, 1) for end in _around(analysis)))
         for text in analysis.context.take_warnings()
     ]
+    notes += [Note(doubt.text) for doubt in doubts if doubt.is_remote]
     notes += [note for check in checks if (note := check(analysis))]
     low, high = analysis.belief.interval
     held = [low, high, *(dimension for note in notes for dimension in note.also)]

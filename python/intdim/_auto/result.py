@@ -13,11 +13,8 @@ from intdim._auto.estimator import Auto
 from intdim._auto.radii import Curve
 from intdim._auto.units import Standardize
 from intdim._context import Context
-from intdim._data.metric import Metric
 from intdim._docstrings import documented, documented_class
-from intdim._io.objects import has_sparse_rows
 from intdim._search.cleaning import find_neighborhoods
-from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search, open_input
 from intdim._text import abridge, rounded
@@ -166,11 +163,8 @@ def estimate(
     )
     X = open_input(X, key)
     with Context(n_jobs, "Estimate") as context:
-        cleaned = None
-        if isinstance(X, NeighborGraph) or (
-            has_sparse_rows(X) and Metric.named(metric).is_precomputed
-        ):
-            search = Search.of(metric, period, theiler)
+        cleaned, search = None, Search.of(metric, period, theiler)
+        if search.is_graph(X):
             X = search.read(X, context)
             cleaned = find_neighborhoods(
                 search, X, MIN_NEIGHBORS, DEFAULT_NEIGHBORS, clean, context

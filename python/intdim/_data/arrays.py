@@ -1,27 +1,16 @@
 """Arrays, lists, data frames, tensors and sparse matrices, as floats in the order of their rows."""
 
-import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from intdim import _core
+from intdim._data.unreadable import is_list, require_array
 from intdim._errors import RowError
 from intdim._types import AnyFloats
-
-_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "toreadonly")
-#: What to pass in place of an object that has some attribute.
-_REMEDIES = {
-    "__fspath__": "open_rows(X)",
-    "obsm": "one AnnData, such as anndata.concat makes",
-    "tocsr": "one sparse matrix, such as scipy.sparse.vstack makes",
-    "to_dask_array": "X.to_dask_array(lengths=True), or X.compute()",
-    "collect": "what X.collect() gives, as a data frame",
-    "with_format": 'the column of vectors as an array, such as X.with_format("numpy")[:][name]',
-}
 
 
 def is_sparse(X: Any) -> bool:
@@ -34,40 +23,6 @@ def is_frame(X: Any) -> bool:
     return hasattr(type(X), "columns")
 
 
-def require_array(X: Any) -> None:
-    """Refuse at once what NumPy would walk through for minutes, or wrap as a single object."""
-    if isinstance(X, str | os.PathLike):
-        raise ValueError(f"X is text, not numbers. If it names a file, pass open_rows({str(X)!r})")
-    kind, inner = type(X).__name__, X
-    while _is_list(inner) and len(inner):
-        inner = inner[0]
-    if inner is not X:
-        kind = f"{kind} of {type(inner).__name__}"
-    is_cell = (
-        inner is not X and not hasattr(inner, "__len__") and not isinstance(inner, os.PathLike)
-    )
-    is_array = any(hasattr(type(inner), name) for name in _ARRAY_PROTOCOLS)
-    # These two have the protocol, but one computes for long, and the other only raises.
-    is_pretender = hasattr(type(inner), "to_dask_array") or isinstance(inner, Mapping)
-    if not (is_cell or is_array or _is_list(inner) or isinstance(inner, str)) or is_pretender:
-        raise TypeError(f"X is a {kind}, which intdim cannot read: pass {_remedy(inner)}")
-
-
-def _is_list(X: Any) -> bool:
-    return isinstance(X, Sequence) and not isinstance(X, str | bytes | memoryview)
-
-
-def _remedy(X: Any) -> str:
-    for method, remedy in _REMEDIES.items():
-        if hasattr(type(X), method):
-            return remedy
-    if isinstance(X, Mapping):
-        return "the one of its values that has a row for each sample"
-    if isinstance(X, Iterable):
-        return "its rows or batches joined into one array, as np.vstack(list(X)) does"
-    return "an array, a data frame, a tensor, a sparse matrix or an AnnData"
-
-
 def from_sparse_tensor(X: Any) -> Any:
     """SciPy's form of a sparse matrix from PyTorch or PyData. Anything else stays as it is."""
     if hasattr(type(X), "to_scipy_sparse"):
@@ -76,6 +31,8 @@ def from_sparse_tensor(X: Any) -> Any:
         return X
     from scipy.sparse import coo_array
 
+    if X.dense_dim():
+        return X.to_dense()
     entries = X.detach().to_sparse_coo().coalesce()
     indices = tuple(np.asarray(entries.indices()))
     return coo_array((as_floats(entries.values()), indices), shape=tuple(X.shape))
@@ -110,6 +67,8 @@ def as_table(X: Any, *, writable: bool = False) -> AnyFloats:
         }.get(table.ndim, "Flatten each sample with X.reshape(len(X), -1)")
         if table.ndim > 2 and len(table) == 1:
             advice = "It is a batch of one: pass X[0]"
+        elif table.ndim > 2 and is_list(X):
+            advice = f"Join batches with np.concatenate(X). {advice}"
         raise ValueError(f"X must have two axes, but its shape is {table.shape}. {advice}")
     if table.shape[1] == 0:
         raise ValueError(
@@ -137,7 +96,7 @@ def as_floats(X: Any, *, writable: bool = False) -> AnyFloats:
 
 
 def _as_array(X: Any) -> NDArray[Any]:
-    if _is_list(X) and len(X) and (hasattr(X[0], "detach") or np.ma.isMA(X[0])):
+    if is_list(X) and len(X) and (hasattr(X[0], "detach") or np.ma.isMA(X[0])):
         X = [_as_array(row) for row in X]
     if hasattr(X, "detach"):  # PyTorch hands NumPy neither gradients nor bfloat16.
         X = X.detach()

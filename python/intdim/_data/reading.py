@@ -12,7 +12,7 @@ from intdim._data.precomputed import check_distance_matrix
 from intdim._types import AnyFloats
 
 #: Wrapped values span one period, and those that drift in a box a few.
-_MOST_PERIODS = 5
+_MOST_PERIODS = 10
 
 
 def read_points(X: Any, metric: Metric, context: Context) -> Points:

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from intdim._data.labels import IDENTIFIER, LABEL, ROW_NUMBERS, role_by_name
 from intdim._io.options import Options, spelled
-from intdim._io.stored import Shard
-from intdim._io.tables import INDEX, TEXT, Column, Table
+from intdim._io.stored import Shard, blaming
+from intdim._io.tables import EMPTY, INDEX, OTHER, TEXT, Column, Table
+from intdim._parameters import integer
 from intdim._text import abridge
 
 #: The reason for a column that is left out because the folders are named after it.
@@ -18,60 +19,91 @@ PARTITION_KEY = "partition key"
 
 @dataclass(frozen=True)
 class Choice:
-    """The columns to read. It is made from one table, and holds for all files of a data set."""
+    """The columns to read. It is made from the longest table, and holds for all the others."""
 
     table: Table
+    options: Options
     used: list[int]
     left_out: dict[int, str]
     #: The column that names the rows.
     naming: int | None
 
     @classmethod
-    def of(cls, table: Table, options: Options, partition_keys: Sequence[str]) -> "Choice":
+    def of(
+        cls, tables: Sequence[Table], options: Options, partition_keys: Collection[str]
+    ) -> "Choice":
         """The columns that were asked for, or else all that are features."""
-        columns = [
-            Column(PARTITION_KEY) if name in partition_keys else column
-            for name, column in zip(table.names, table.columns(), strict=True)
-        ]
-        used, naming = locate(table.names, options), _find_names(table.names, columns)
-        if options.columns is not None:
-            return cls(table, used, {}, naming)
-        left_out = {index: role for index in used if (role := columns[index].role)}
-        if not (used := [index for index in used if index not in left_out]):
-            # Whatever a lone column of numbers is called, it is what the user came for.
-            named = (LABEL, IDENTIFIER, ROW_NUMBERS)
-            if not (used := [index for index, role in left_out.items() if role in named][-1:]):
+        table = max(tables, key=lambda table: table.n_rows)
+        with blaming(table.name):
+            columns = _judge(table, tables, partition_keys)
+            used, naming = locate(table.names, options), _find_names(table.names, columns)
+            if options.columns is not None:
+                return cls(table, options, used, {}, naming)
+            left_out = {index: role for index in used if (role := columns[index].role)}
+            used = [index for index in used if index not in left_out] or [_last_resort(left_out)]
+            left_out.pop(used[0], None)
+            vectors = [table.names[index] for index in used if columns[index].is_vector]
+            if vectors and len(used) > 1:
                 raise ValueError(
-                    "no column holds numbers. If the cells are not split right, pass "
-                    + spelled("delimiter")
+                    f"column {vectors[0]!r} holds vectors, and other columns hold numbers too: "
+                    f"choose with {spelled('columns')}"
                 )
-            del left_out[used[0]]
-        vectors = [table.names[index] for index in used if columns[index].is_vector]
-        if vectors and len(used) > 1:
-            raise ValueError(
-                f"column {vectors[0]!r} holds vectors, and other columns hold numbers too: choose "
-                f"with {spelled('columns')}"
-            )
-        return cls(table, used, left_out, naming)
+        return cls(table, options, used, left_out, naming)
 
     def apply(self, table: Table) -> Shard:
-        labels, index_in = _labels(self.table.names), self._match(table)
-        shard = table.select([index_in[index] for index in self.used])
-        if shard.read_names is None and self.naming in index_in:
-            shard = replace(shard, read_names=partial(table.cells, index_in[self.naming]))
-        left_out = {labels[index]: role for index, role in self.left_out.items()}
+        labels, theirs = _labels(self.table.names), _labels(table.names)
+        shard = table.select(self.used_in(table))
+        if shard.read_names is None and self.naming is not None and labels[self.naming] in theirs:
+            naming = theirs.index(labels[self.naming])
+            shard = replace(shard, read_names=partial(table.cells, naming))
+        left_out = {labels[index]: role for index, role in self.left_out.items()} | shard.left_out
         return replace(shard, features=[labels[index] for index in self.used], left_out=left_out)
 
-    def _match(self, table: Table) -> dict[int, int]:
-        """Where another file has each of the columns. They may come in another order."""
-        ours, theirs = _labels(self.table.names), _labels(table.names)
-        position = {label: index for index, label in enumerate(theirs)}
-        lacking = [ours[index] for index in self.used if ours[index] not in position]
-        if odd := lacking or sorted(set(theirs) - set(ours)):
+    def used_in(self, table: Table) -> list[int]:
+        """Where a file has the columns. They may come in another order, and beside other labels."""
+        if table is self.table:
+            return self.used
+        ours = _labels(self.table.names)
+        position = {label: index for index, label in enumerate(_labels(table.names))}
+        odd = [ours[index] for index in self.used if ours[index] not in position]
+        if (extra := position.keys() - {*ours, *self.options.exclude}) and not self.options.columns:
+            columns = table.columns()
+            odd += sorted(label for label in extra if columns[position[label]].role is None)
+        if odd:
             raise ValueError(
                 f"its columns differ from those of {self.table.name}: only one has {abridge(odd)}"
             )
-        return {index: position[label] for index, label in enumerate(ours) if label in position}
+        return [position[ours[index]] for index in self.used]
+
+
+def _judge(table: Table, tables: Sequence[Table], partition_keys: Collection[str]) -> list[Column]:
+    labels = _labels(table.names)
+    columns = [
+        Column(PARTITION_KEY) if name in partition_keys else column
+        for name, column in zip(table.names, table.columns(), strict=True)
+    ]
+    for other in tables:
+        # A column is empty only if it is so in every file.
+        if other is not table and Column(EMPTY) in columns:
+            theirs = dict(zip(_labels(other.names), other.columns(), strict=True))
+            columns = [
+                theirs.get(label, column) if column.role == EMPTY else column
+                for label, column in zip(labels, columns, strict=True)
+            ]
+    return columns
+
+
+def _last_resort(left_out: dict[int, str]) -> int:
+    """Whatever a lone column of numbers is called, it is what the user came for."""
+    numeric = [at for at, role in left_out.items() if role in (LABEL, IDENTIFIER, ROW_NUMBERS)]
+    if OTHER in left_out.values():
+        raise ValueError("no column holds numbers but labels, and some are of types that hold none")
+    if not numeric:
+        raise ValueError(
+            "no column holds numbers. If the cells are not split right, pass "
+            + spelled("delimiter")
+        )
+    return numeric[-1]
 
 
 def _labels(names: Sequence[str | None]) -> list[str]:
@@ -82,21 +114,12 @@ def _labels(names: Sequence[str | None]) -> list[str]:
 
 def _find_names(names: Sequence[str | None], columns: Sequence[Column]) -> int | None:
     """The column that best names the rows."""
-
-    def rank(index: int) -> int:
-        name, (role, _, is_unique_text) = names[index], columns[index]
+    preferences = {}
+    for index, (name, (role, _, can_name)) in enumerate(zip(names, columns, strict=True)):
         is_called_so = name is not None and role_by_name(name) in (IDENTIFIER, ROW_NUMBERS)
-        kinds = [
-            role == INDEX or (is_called_so and is_unique_text),
-            role == IDENTIFIER,
-            is_unique_text,
-            role == ROW_NUMBERS or (is_called_so and role == TEXT),
-            True,
-        ]
-        return kinds.index(True)
-
-    best = min((at for at, column in enumerate(columns) if column.role), key=rank, default=None)
-    return None if best is None or rank(best) == 4 else best
+        if role == INDEX or (role == TEXT and is_called_so) or (can_name and role != LABEL):
+            preferences[index] = role == INDEX, can_name, role != ROW_NUMBERS, is_called_so
+    return max(preferences, key=preferences.__getitem__, default=None)
 
 
 def locate(names: Sequence[str | None], options: Options) -> list[int]:
@@ -109,12 +132,14 @@ def locate(names: Sequence[str | None], options: Options) -> list[int]:
 
 
 def _indices(names: Sequence[str | None], keys: Sequence[str | int]) -> list[int]:
-    texts = (key if isinstance(key, str) else f"position:{key + 1}" for key in keys)
-    return [index for text in texts for index in _indices_of(names, text)]
+    return [index for key in keys for index in _indices_of(names, key)]
 
 
-def _indices_of(names: Sequence[str | None], key: str) -> list[int]:
-    """A key is a name, a number or a range. "name:" or "position:" before it says which."""
+def _indices_of(names: Sequence[str | None], key: str | int) -> list[int]:
+    """Text is a name, a number or a range. "name:" or "position:" before it says which."""
+    if not isinstance(key, str):
+        integer(0, len(names) - 1)("a column's position", key)
+        return [key]
     kind, _, text = key.partition(":")
     if kind not in ("name", "position") or key in names:
         kind, text = "", key
@@ -137,4 +162,4 @@ def _indices_of(names: Sequence[str | None], key: str) -> list[int]:
     if indices := {"name": by_name, "position": by_position}.get(kind, by_name or by_position):
         return indices
     known = f": {abridge([name for name in names if name])}" if any(names) else ""
-    raise ValueError(f"there is no column {key!r}. The file has {len(names)}{known}")
+    raise ValueError(f"there is no column {text!r}. The file has {len(names)}{known}")

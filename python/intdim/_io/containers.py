@@ -4,6 +4,7 @@ Whatever may be the data counts as a candidate, even if it cannot be read. Other
 matrix in the file would silently be measured in its place.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -67,6 +68,12 @@ def anndata_key(key: str | None, names: Collection[str]) -> str | None:
     return found[0] if found else None
 
 
+def search_record(key: str) -> str | None:
+    """The entry of `uns` in which Scanpy describes a graph of distances."""
+    match = re.fullmatch(r"obsp/(?:(.+)_)?distances", key)
+    return match and (match[1] or "neighbors")
+
+
 def matrix_of(open_item: Opener, *, is_matlab: bool = False) -> Matrix:
     """An array or a sparse group."""
     item = open_item()
@@ -98,7 +105,7 @@ def _open_tree(path: Path, root: Opener, key: str | None) -> Shard | Table:
     is_anndata = (
         path.suffix.lower() == ".h5ad"
         or _attribute(tree, "encoding-type") == "anndata"
-        or ("obs" in tree and "var" in tree)
+        or all(_is_frame(_get(tree, part)) for part in ("obs", "var"))
     )
     key = _choose(tree, key, is_anndata=is_anndata)
     open_item = partial(_child, root, key)
@@ -106,7 +113,7 @@ def _open_tree(path: Path, root: Opener, key: str | None) -> Shard | Table:
     if "pandas_type" in _child(root, key.rpartition("/")[0]).attrs:
         raise ValueError("pandas splits a frame into blocks: save it as Parquet or CSV")
     has_cells = is_anndata and key.partition("/")[0] in ("X", "raw", "raw.X", "obs", *ANNDATA_PARTS)
-    read_names = partial(_cell_names, root) if has_cells and "obs" in tree else None
+    read_names = partial(_index_of, root, "obs") if has_cells and "obs" in tree else None
     if _attribute(item, "encoding-type") == "dataframe":
         frame = import_extra("anndata.io", "files").read_elem(item)
         return FrameTable(str(path), frame, key, read_names)
@@ -114,6 +121,8 @@ def _open_tree(path: Path, root: Opener, key: str | None) -> Shard | Table:
         return FrameTable(str(path), item[...], key, read_names)
     is_matlab = path.suffix.lower() == ".mat"
     shard = Shard(str(path), matrix_of(open_item, is_matlab=is_matlab), key, read_names)
+    if is_anndata:
+        return _as_anndata(shard, root, key)
     return _as_10x(shard, open_item) if not _is_array(item) and "barcodes" in item else shard
 
 
@@ -160,9 +169,19 @@ def _is_candidate(item: Any) -> bool:
             "indptr" in item or "jc" in item or _attribute(item, "encoding-type") == "dataframe"
         )
     kind = _attribute(item, "MATLAB_class") or "double"
-    is_numeric = item.dtype.names or item.dtype.kind in NUMERIC_KINDS
+    is_numeric = item.dtype.names or _cell_type(item).kind in f"{NUMERIC_KINDS}c"
     is_matlab_filler = not kind.startswith(_MATLAB_NUMBERS) or "MATLAB_empty" in item.attrs
     return bool(item.shape and is_numeric and not is_matlab_filler)
+
+
+def _cell_type(array: Any) -> np.dtype[Any]:
+    """That of the numbers, even if each cell is a vector of them."""
+    dtype: np.dtype[Any] = np.dtype((array.dtype.metadata or {}).get("vlen", array.dtype.base))
+    return dtype
+
+
+def _is_frame(item: Any) -> bool:
+    return hasattr(item, "keys") or (_is_array(item) and bool(item.dtype.names))
 
 
 def _is_array(item: Any) -> bool:
@@ -181,6 +200,8 @@ def _attribute(item: Any, name: str) -> str | None:
 def _shape(item: Any) -> tuple[int, ...]:
     if _is_array(item):
         shape = item.shape[::-1] if "MATLAB_class" in item.attrs else item.shape
+        if _cell_type(item) != item.dtype:
+            shape += np.shape(item[(0,) * len(shape)])
     elif "jc" in item:
         shape = item.attrs["MATLAB_sparse"], len(item["jc"]) - 1
     elif "barcodes" in item:
@@ -209,15 +230,27 @@ def _row_index(frame: Any) -> Any:
     return index if _is_array(index) else index["values"]
 
 
-def _cell_names(root: Opener) -> list[str]:
-    cells = root()["obs"]
+def _index_of(root: Opener, name: str) -> list[str]:
+    frame = root()[name]
     # Before AnnData 0.7, a frame was an array of records.
-    return as_text(cells[...][cells.dtype.names[0]] if _is_array(cells) else _row_index(cells)[...])
+    return as_text(frame[...][frame.dtype.names[0]] if _is_array(frame) else _row_index(frame)[...])
+
+
+def _as_anndata(shard: Shard, root: Opener, key: str) -> Shard:
+    genes = {"X": "var", "layers": "var", "raw": "raw/var"}.get(key.partition("/")[0])
+    if genes and _get(root(), genes) is not None:
+        return replace(shard, read_genes=partial(_index_of, root, genes))
+    metric = _get(root(), f"uns/{search_record(key)}/params/metric")
+    if metric is None:
+        return shard
+    return replace(shard, recorded_metric=as_text(np.ravel(metric[...]))[0])
 
 
 def _as_10x(shard: Shard, open_group: Opener) -> Shard:
     """Antibodies, guides and peaks have other scales, so genes are read without them."""
-    shard = replace(shard, read_names=partial(_barcodes, open_group))
+    genes = "features/id" if "features" in open_group() else "genes"
+    read = partial(_texts, open_group)
+    shard = replace(shard, read_names=partial(read, "barcodes"), read_genes=partial(read, genes))
     if (kinds := _get(open_group(), "features/feature_type")) is None:
         return shard
     kinds = np.array(as_text(kinds[...]))
@@ -231,8 +264,8 @@ def _as_10x(shard: Shard, open_group: Opener) -> Shard:
     )
 
 
-def _barcodes(open_group: Opener) -> list[str]:
-    return as_text(open_group()["barcodes"][...])
+def _texts(open_group: Opener, name: str) -> list[str]:
+    return as_text(open_group()[name][...])
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,21 @@
 import codecs
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 
-import numpy as np
-
 from intdim._errors import DataWarning
-from intdim._io.columns import PARTITION_KEY, Choice, locate
+from intdim._io.assembly import assemble
+from intdim._io.columns import PARTITION_KEY
 from intdim._io.folders import Listing
 from intdim._io.formats import format_of
 from intdim._io.lines import STANDARD_INPUT
-from intdim._io.matrices import ArrayMatrix, Selection, join
-from intdim._io.missing import without_missing
-from intdim._io.options import TEXT_OPTIONS, Options, spelled
+from intdim._io.missing import refuse_missing_text
+from intdim._io.options import TEXT_OPTIONS, Options, check_key, spelled
 from intdim._io.parquet import ParquetTable
-from intdim._io.stored import Shard, StoredRows, blaming
+from intdim._io.stored import OTHER_FILE, NoRowsError, Shard, StoredRows, blaming, describe_left_out
 from intdim._io.tables import EMPTY, INDEX, Table
 from intdim._io.text import TextTable
 from intdim._parameters import boolean, integer, one_of, optional
@@ -95,65 +93,41 @@ def open_rows(
         header,
         skip_lines,
     )
+    if hasattr(paths, "read"):
+        raise TypeError(f"paths must be the names of files, not an open {type(paths).__name__}")
     stored = read_files([paths] if isinstance(paths, str | os.PathLike) else paths, options)
-    warn_of_choices(stored, stacklevel=2)
+    for message in _surprises(stored):
+        warnings.warn(message, DataWarning, stacklevel=2)
     return stored
 
 
 def read_files(paths: Iterable[str | os.PathLike[str]], options: Options) -> StoredRows:
     _check_options(options)
     listing = Listing.of([Path(path) for path in paths])
-    opened = [_open(path, options) for path in listing.files]
+    opened = _open_all(listing.files, options)
     _refuse_unused(options, opened)
     if options.key is not None and isinstance(opened[0], ParquetTable):
         options = replace(options, columns=[f"name:{options.key}"])
-    shards = as_shards(opened, options, listing.partition_keys)
-    return StoredRows(shards, listing.other_files, listing.splits, len(opened))
+    shards = assemble(opened, options, listing.partition_keys)
+    stored = StoredRows(shards, listing.other_files, listing.splits, len(opened))
+    refuse_missing_text(stored)
+    return stored
 
 
-def as_shards(
-    opened: Sequence[Shard | Table], options: Options, partition_keys: Sequence[str] = ()
-) -> list[Shard]:
-    """The rows and columns that count, from what the formats gave."""
-    if tables := [each for each in opened if isinstance(each, Table)]:
-        longest = max(tables, key=lambda table: table.n_rows)
-        with blaming(longest.name):
-            choice = Choice.of(longest, options, partition_keys)
-    are_wrapped = not options.transpose and _are_batches_of_one(opened)
-    shards = []
-    for each in opened:
-        with blaming(each.name):
-            shard = choice.apply(each) if isinstance(each, Table) else each
-            if not isinstance(each, Table):
-                shard = _select(_unwrapped(shard) if are_wrapped else shard, options)
-            shards.append(_transposed(shard) if options.transpose else shard)
-    if len(shards) > 1 and all(shard.shape[1] == 1 for shard in shards):
-        shards = [_a_row_for_each(shards)]
-    return [without_missing(shard) for shard in shards] if options.drop_missing else shards
-
-
-def warn_of_choices(stored: StoredRows, stacklevel: int) -> None:
+def _surprises(stored: StoredRows) -> Iterator[str]:
     """In Python there is no report, so what a user might not expect is a warning."""
     # Beside a column of vectors, nobody takes the other columns for features.
     has_vectors = 0 < len(stored.feature_names) < stored.shape[1]
-    unexpected = {
+    if unexpected := {
         name: reason
         for name, reason in stored.left_out.items()
-        if reason not in (EMPTY, INDEX, PARTITION_KEY)
-        and not (has_vectors and name in stored.shards[0].left_out)
-    }
-    messages = []
-    if unexpected:
-        named = abridge([f"{name} ({reason})" for name, reason in unexpected.items()])
-        messages.append(f"Left out: {named}. Naming the columns or files to read silences this.")
+        if reason == OTHER_FILE or not (has_vectors or reason in (EMPTY, INDEX, PARTITION_KEY))
+    }:
+        yield f"Left out: {describe_left_out(unexpected)}. Name the columns or files to choose."
     if stored.splits:
-        messages.append(
-            f"The splits {abridge(stored.splits)} were joined: name one's files for it."
-        )
+        yield f"The splits {abridge(stored.splits)} were joined. For one, name its files."
     if stored.n_empty_rows:
-        messages.append(f"{stored.n_empty_rows} empty rows were skipped: see skipped_rows.")
-    for message in messages:
-        warnings.warn(message, DataWarning, stacklevel=stacklevel + 1)
+        yield f"{stored.n_empty_rows} empty rows were skipped: see skipped_rows."
 
 
 def _as_list(keys: Sequence[str | int] | None) -> list[str | int] | None:
@@ -161,6 +135,7 @@ def _as_list(keys: Sequence[str | int] | None) -> list[str | int] | None:
 
 
 def _check_options(options: Options) -> None:
+    check_key(options.key)
     for name in ("transpose", "drop_missing"):
         boolean(name, getattr(options, name))
     optional(boolean)("header", options.header)
@@ -172,11 +147,19 @@ def _check_options(options: Options) -> None:
         raise ValueError(str(error)) from None
 
 
-def _open(path: Path, options: Options) -> Shard | Table:
-    if path != STANDARD_INPUT and not path.exists():
-        raise FileNotFoundError(f"{path}: No such file or folder")
-    with blaming("standard input" if path == STANDARD_INPUT else str(path)):
-        return format_of(path)(path, options)
+def _open_all(paths: Sequence[Path], options: Options) -> list[Shard | Table]:
+    """Without those that are empty, unless all are."""
+    opened: list[Shard | Table] = []
+    for number, path in enumerate(paths, 1):
+        if path != STANDARD_INPUT and not path.exists():
+            raise FileNotFoundError(f"{path}: No such file or folder")
+        with blaming("standard input" if path == STANDARD_INPUT else str(path)):
+            try:
+                opened.append(format_of(path)(path, options))
+            except NoRowsError:
+                if not opened and number == len(paths):
+                    raise
+    return opened
 
 
 def _refuse_unused(options: Options, opened: Sequence[Shard | Table]) -> None:
@@ -188,51 +171,3 @@ def _refuse_unused(options: Options, opened: Sequence[Shard | Table]) -> None:
         raise ValueError(f"{name}: {spelled('key')} is for files of several arrays, not for text")
     if options.key is not None and options.columns and isinstance(opened[0], ParquetTable):
         raise ValueError(f"{name}: {spelled('key')} and {spelled('columns')} both choose: pass one")
-
-
-def _are_batches_of_one(opened: Sequence[Shard | Table]) -> bool:
-    """A lone row is no data set. Among files, such rows must differ in length to show that."""
-    shapes = [each.shape if isinstance(each, Shard) else (0, 0) for each in opened]
-    if any(n_rows != 1 for n_rows, _ in shapes):
-        return False
-    return len(shapes) == 1 or len(set(shapes)) > 1
-
-
-def _unwrapped(shard: Shard) -> Shard:
-    matrix = shard.matrix
-    return replace(shard, matrix=matrix.unwrapped()) if isinstance(matrix, ArrayMatrix) else shard
-
-
-def _select(shard: Shard, options: Options) -> Shard:
-    if options.columns is None and not options.exclude:
-        return shard
-    indices = locate([None] * shard.shape[1], options)
-    matrix = Selection(shard.matrix, columns=np.array(indices))
-    return replace(shard, matrix=matrix, features=[str(index + 1) for index in indices])
-
-
-def _transposed(shard: Shard) -> Shard:
-    """The columns become the rows, and give them their names."""
-    read_names = list(shard.features).copy if shard.features else None
-    return Shard(
-        shard.name,
-        shard.matrix.transposed(),
-        shard.key,
-        read_names,
-        n_empty_rows=shard.n_empty_rows,
-        left_out=shard.left_out,
-    )
-
-
-def _a_row_for_each(vectors: Sequence[Shard]) -> Shard:
-    """Files that each hold one vector. As one column, they could only read as one dimension."""
-    first = vectors[0]
-    for shard in vectors:
-        if shard.shape != first.shape:
-            raise ValueError(
-                f"each file holds one vector, but {shard.name} has {shard.shape[0]} values and "
-                f"{first.name} has {first.shape[0]}"
-            )
-    rows = ArrayMatrix.of(join(vectors).reshape(len(vectors), -1))
-    names = [Path(shard.name).name for shard in vectors]
-    return Shard(f"{first.name} and the files after it", rows, first.key, names.copy)

@@ -27,6 +27,8 @@ FORMATS: dict[str, Format] = {
 _REFUSED = {
     **dict.fromkeys([".pkl", ".pickle", ".pt", ".pth", ".joblib"], "a pickle can run code"),
     **dict.fromkeys([".xls", ".xlsx", ".ods"], "workbooks are not read"),
+    **dict.fromkeys([".arrow", ".feather", ".loom", ".nc", ".rds"], "this format is not read"),
+    **dict.fromkeys([".zip", ".bz2", ".xz", ".zst"], "of archives, only gzip is unpacked"),
 }
 
 

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import numpy as np
 
 from intdim import _core
 from intdim._io.options import Options, spelled
+from intdim._io.stored import NoRowsError
 from intdim._io.tables import WORD, is_text, parse_either
 from intdim._types import Floats, Mask
 
@@ -16,8 +18,8 @@ from intdim._types import Floats, Mask
 Row = tuple[int, list[str]]
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
-_COMMENT_MARK = re.compile(r"#+|%+|//")
-_COMMENT = re.compile(r"(#+|%+)( |$)|//")
+_COMMENT_MARK = r"#+|%+|//|@"
+_COMMENT = re.compile(rf"\s*({_COMMENT_MARK})(\s|$)|//")
 # The fewest cells that would not count 0, 1, 2, ... by chance, and that would not ascend by chance.
 _LONG_COUNT, _LONG_ASCENT = 6, 10
 _ROWS_TO_COMPARE = 5
@@ -31,6 +33,9 @@ class Layout:
     #: The last line above the data, and the first rows of the data.
     top: int
     rows: list[Row]
+    #: Those between the names and the data.
+    unit_lines: list[int]
+    has_comment_names: bool
 
     @classmethod
     def of(cls, head: str, first: int, options: Options) -> "Layout":
@@ -38,16 +43,30 @@ class Layout:
         given = _DELIMITER_NAMES.get(options.delimiter or "", options.delimiter)
         if len(delimiter := given or _find_delimiter(head, options.decimal)) != 1:
             raise ValueError(f"the delimiter must be one character, tab or space, not {given!r}")
-        if not (rows := split(head, first, delimiter)):
-            raise ValueError("the file holds no rows")
-        typical = _typical(rows)
+        rows = split(head, first, delimiter)
+        if len(rows) < 2 and not any(np.isfinite(parse_either(cells)).any() for _, cells in rows):
+            raise NoRowsError("the file holds no rows")
+        typical = _typical(list(dropwhile(lambda row: _COMMENT.match(row[1][0]), rows)) or rows)
         values = parse_either([cell for row in typical for cell in row]).reshape(len(typical), -1)
         is_filled = np.array([any(column) for column in zip(*typical, strict=True)])
         is_numeric = is_filled & ~is_text(np.isfinite(values).sum(0), np.sum(values == WORD, 0))
         header = _Header(is_numeric, may_lack_corner=bool(is_filled[-1]))
-        names, n_above = header.find([cells for _, cells in rows], options.header)
-        top = rows[n_above - 1][0] if n_above else first - 1
-        return cls(delimiter, names or [None] * len(is_numeric), is_numeric, top, rows[n_above:])
+        at, n_above = header.find([cells for _, cells in rows], options.header)
+        if at is not None:
+            names, units = header.aligned(rows[at][1]), rows[at + 1 : n_above]
+        elif n_above and options.header is not False:
+            names, units = header.commented_names(rows[n_above - 1][1]), []
+        else:
+            names, units = [], []
+        return cls(
+            delimiter,
+            names or [None] * len(is_numeric),
+            is_numeric,
+            rows[n_above - 1][0] if n_above else first - 1,
+            rows[n_above:],
+            [line for line, _ in units],
+            has_comment_names=at is None or bool(_COMMENT.match(rows[at][1][0])),
+        )
 
 
 def for_core(text: str, delimiter: str) -> tuple[str, int]:
@@ -65,7 +84,6 @@ def split(text: str, first: int, delimiter: str) -> list[Row]:
 
 def _typical(rows: list[Row]) -> list[list[str]]:
     """The rows of the usual length in the later three quarters, where titles are not."""
-    rows = [row for row in rows if not _COMMENT.match(row[1][0])] or rows
     later = [cells for _, cells in rows[len(rows) // 4 :]]
     sizes = Counter[int]()
     for cells in reversed(later):
@@ -78,7 +96,10 @@ def _typical(rows: list[Row]) -> list[list[str]]:
 def _find_delimiter(head: str, decimal: str | None) -> str:
     """The one under which most of the text is numbers."""
     tables, scores = {}, {}
-    head = "\n".join(line for line in head.split("\n") if not _COMMENT.match(line.lstrip()))
+    head = (
+        "\n".join(dropwhile(lambda line: not line or _COMMENT.match(line), head.split("\n")))
+        or head
+    )
     for delimiter in "\t;|, ":
         try:
             rows = tables[delimiter] = split(head, 0, delimiter)
@@ -112,65 +133,68 @@ class _Header:
     #: R writes no cell above its column of row names.
     may_lack_corner: bool
 
-    def find(self, rows: list[list[str]], is_there: bool | None) -> tuple[list[str] | None, int]:
-        """The columns' names, and the number of rows of titles, comments, names and units."""
+    def find(self, rows: list[list[str]], is_there: bool | None) -> tuple[int | None, int]:
+        """The row of names; and the number of rows of titles, comments, names and units."""
+        worded, n_above = self._preamble(rows, may_be_worded=is_there is not False)
+        if worded:
+            # Of a title, names and units, the names are the first of the fullest rows.
+            return max(worded, key=lambda at: sum(map(bool, rows[at]))), n_above
+        if is_there is False or not self.is_numeric.any() or n_above == len(rows):
+            return None, n_above
+        if is_there:
+            first = parse_either(self._numeric_cells(rows[n_above]))
+            is_comment = n_above and self.commented_names(rows[n_above - 1])
+            is_header = not is_comment or WORD in first or _is_monotone(first)
+        else:
+            is_header = self._counts_columns(rows[n_above : n_above + 1 + _ROWS_TO_COMPARE])
+        return (n_above, n_above + 1) if is_header else (None, n_above)
+
+    def _preamble(self, rows: list[list[str]], *, may_be_worded: bool) -> tuple[list[int], int]:
+        """The full rows of words above the data, and the number of all rows above it."""
         width, n_numeric = len(self.is_numeric), int(self.is_numeric.sum())
-        worded: list[list[str]] = []
+        worded: list[int] = []
         n_above = 0
         for at, row in enumerate(rows if n_numeric else ()):
             cells = self._numeric_cells(row)
             values = parse_either(cells)
             n_numbers, has_words = np.isfinite(values).sum(), WORD in values
-            fits = width - 1 <= len(row) <= width and 2 * sum(map(bool, row)) >= n_numeric
-            is_comment = row[0].startswith(("# ", "% ", "//")) or (
-                row[0] in ("#", "%") and len(row) != width
-            )
+            is_full = width - 1 <= len(row) <= width and 2 * sum(map(bool, row)) >= n_numeric
+            is_comment = _COMMENT.match(row[0]) and (len(row) != width or row[0] not in ("#", "%"))
             # Dashes below the names are units. Above them, a title may stand in a column of text.
-            is_filler = set(cells) - {""} == ({"-"} if worded else set())
-            if has_words and fits and not (n_numbers or is_comment):
-                if is_there is False:
-                    break
-                worded.append(row)
-            elif not is_comment and (n_numbers or not (has_words or is_filler)):
-                # Any two of these show data. One alone may be a title, such as "Year,2024,".
-                if sum([2 * n_numbers > n_numeric, bool(worded), not has_words]) > 1:
-                    break
-                continue
-            n_above = at + 1
-        if worded:
-            # Of a title, names and units, the names are the first of the fullest rows.
-            return self._aligned(max(worded, key=lambda row: sum(map(bool, row)))), n_above
-        if is_there is False or not n_numeric or n_above == len(rows):
-            return None, n_above
-        commented = self._commented_names(rows[n_above - 1]) if n_above else None
-        first = parse_either(self._numeric_cells(rows[n_above]))
-        if is_there and not (commented and WORD not in first and not _ascends(first)):
-            return self._aligned(rows[n_above]), n_above + 1
-        if not is_there and self._counts_columns(rows[n_above : n_above + 1 + _ROWS_TO_COMPARE]):
-            return self._aligned(rows[n_above]), n_above + 1
-        return commented, n_above
+            is_filler = set(row) <= {"-", ""} if worded else not any(cells)
+            if len(row) == width and n_numbers == n_numeric and row[0] not in ("#", "%", "@"):
+                break
+            if is_comment or is_filler or (has_words and not n_numbers and not is_full):
+                n_above = at + 1
+            elif has_words and not n_numbers and may_be_worded:
+                worded.append(at)
+                n_above = at + 1
+            # Any two of these show data. One alone may be a title, such as "Year,2024,".
+            elif sum([2 * n_numbers > n_numeric, bool(worded), not has_words]) > 1 or not n_numbers:
+                break
+        return worded, n_above
 
-    def _aligned(self, row: list[str]) -> list[str]:
+    def aligned(self, row: list[str]) -> list[str]:
         width = len(self.is_numeric)
         corner = [""] * (self.may_lack_corner and len(row) == width - 1)
         return (corner + row + [""] * width)[:width]
 
     def _numeric_cells(self, row: list[str]) -> list[str]:
-        return list(np.array(self._aligned(row), dtype=object)[self.is_numeric])
+        return list(np.array(self.aligned(row), dtype=object)[self.is_numeric])
 
-    def _commented_names(self, row: list[str]) -> list[str] | None:
+    def commented_names(self, row: list[str]) -> list[str]:
         """The names in a comment that has one for each column, as `np.savetxt` writes."""
-        if not (mark := _COMMENT_MARK.match(row[0])):
-            return None
+        if not (mark := re.match(_COMMENT_MARK, row[0])):
+            return []
         first = row[0][mark.end() :].strip()
         cells = [first] * bool(first) + row[1:]
         # The header is free text, so its delimiter need not be that of the rows.
         words = re.findall(r"[^\s,;]+", " ".join(cells))
-        return next((names for names in (cells, words) if len(names) == len(self.is_numeric)), None)
+        return next((names for names in (cells, words) if len(names) == len(self.is_numeric)), [])
 
     def _counts_columns(self, rows: list[list[str]]) -> bool:
         """Whether the first row counts the columns, as pandas does. If it may, that is an error."""
-        has_corner = not self._aligned(rows[0])[0]
+        has_corner = not self.aligned(rows[0])[0]
         n_skipped = int(has_corner and self.is_numeric[0])
         labels, *below = (self._numeric_cells(row)[n_skipped:] for row in rows)
         if not below or not np.isfinite(values := parse_either(labels)).all():
@@ -179,11 +203,15 @@ class _Header:
         counts = labels in ([str(n + first) for n in range(len(labels))] for first in (0, 1))
         if counts and (stands_out or has_corner or len(labels) >= _LONG_COUNT):
             return True
-        ascends_alone = _ascends(values) and not any(_ascends(parse_either(row)) for row in below)
-        is_suspect = ascends_alone and (stands_out or len(labels) >= _LONG_ASCENT)
+        is_alone = _is_monotone(values) and not any(
+            _is_monotone(parse_either(row)) for row in below
+        )
+        if is_alone and has_corner and len(labels) > 2 and all(row[0] for row in rows[1:]):
+            return True
+        is_suspect = is_alone and (stands_out or len(labels) >= _LONG_ASCENT)
         if len(labels) > 2 and (is_suspect or (counts and labels[0] == "0")):
             raise ValueError(
-                f"the first row ascends from {labels[0]} to {labels[-1]}, so it may name the "
+                f"the first row runs from {labels[0]} to {labels[-1]}, so it may name the "
                 "columns: pass --header or --no-header (header= in Python)"
             )
         return False
@@ -193,5 +221,7 @@ def _are_integers(cells: list[str]) -> bool:
     return all(cell.lstrip("-").isdigit() for cell in cells)
 
 
-def _ascends(values: Floats) -> bool:
-    return bool((values[1:] > values[:-1]).all())
+def _is_monotone(values: Floats) -> bool:
+    """Wavelengths rise, and wavenumbers fall. A short fall is too often chance."""
+    falls = len(values) >= _LONG_ASCENT and (values[1:] < values[:-1]).all()
+    return bool(falls or (values[1:] > values[:-1]).all())

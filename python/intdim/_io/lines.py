@@ -10,8 +10,6 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
-
 from intdim import _core
 from intdim._io.options import spelled
 
@@ -64,15 +62,16 @@ class TextFile:
             yield gzip.GzipFile(fileobj=file) if is_zipped else file
 
     def _find_encoding(self) -> str:
+        from charset_normalizer import from_bytes
+
         with self._open() as file:
             # Half a character at the cut would rule out UTF-8.
             head = file.read(_BYTES_TO_JUDGE).rstrip(_NOT_ASCII)
         match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1).best()
         if match is None or "\0" in str(match):
             raise ValueError(
-                "it is not text in UTF-8, UTF-16 or Windows-1252, and its name does not end like a "
-                f"format that is known. If it is a table, pass {spelled('encoding')}, or save it "
-                "as UTF-8"
+                "it is not text in UTF-8, UTF-16 or Windows-1252. If it is a table, pass "
+                f"{spelled('encoding')}, or save it as UTF-8. Any other format needs its own ending"
             )
         return match.encoding
 

@@ -1,24 +1,29 @@
 """Other libraries' containers, known by their attributes: AnnData, Dask, xarray, h5py, Zarr."""
 
+import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from intdim._data.arrays import as_table, from_sparse_tensor, is_frame, is_sparse, require_array
+from intdim._data.arrays import as_table, from_sparse_tensor, is_frame, is_sparse
+from intdim._data.unreadable import require_array
+from intdim._errors import DataWarning
 from intdim._io.arrays import no_choice
+from intdim._io.assembly import assemble
 from intdim._io.chunked import DaskMatrix
-from intdim._io.containers import ANNDATA_PARTS, anndata_key, matrix_of
-from intdim._io.files import as_shards, warn_of_choices
-from intdim._io.matrices import ArrayMatrix, Matrix
-from intdim._io.options import Options
-from intdim._io.stored import IN_MEMORY, Shard, StoredRows, blaming
+from intdim._io.containers import ANNDATA_PARTS, anndata_key, matrix_of, search_record
+from intdim._io.matrices import NUMERIC_KINDS, ArrayMatrix, Matrix
+from intdim._io.options import Options, check_key
+from intdim._io.stored import IN_MEMORY, Shard, StoredRows, blaming, describe_left_out
 from intdim._io.tables import FrameTable
 
 
 def open_object(X: Any, key: str | None) -> Any:
     """What users pass as X, as `StoredRows` if it has a key or may lie elsewhere than in memory."""
+    check_key(key)
     if hasattr(type(X), "obsm"):
         return _open_anndata(X, key)
     if key is not None:
@@ -54,6 +59,11 @@ def key_of(X: Any) -> str | None:
     return None if is_frame(X) else getattr(X, "key", None)
 
 
+def recorded_metric(X: Any) -> str | None:
+    """That under which Scanpy found a graph, if X is one from an AnnData."""
+    return X.shards[0].recorded_metric if isinstance(X, StoredRows) else None
+
+
 def has_sparse_rows(X: Any) -> bool:
     return X.shards[0].n_nonzero is not None if isinstance(X, StoredRows) else is_sparse(X)
 
@@ -61,11 +71,13 @@ def has_sparse_rows(X: Any) -> bool:
 def _lazy_matrix(X: Any) -> Matrix | None:
     if hasattr(type(X), "variable"):  # xarray, which may wrap any of the others
         X = X.variable if X.chunks is None else X.data
-    if hasattr(X, "to_memory") and hasattr(X, "group"):  # AnnData's sparse matrix on disk
+    if hasattr(type(X), "to_memory") and hasattr(X, "group"):  # AnnData's sparse matrix on disk
         return matrix_of(partial(getattr, X, "group"))
-    is_sliceable = isinstance(getattr(X, "dtype", None), np.dtype) and hasattr(X, "__getitem__")
-    if not is_sliceable or len(getattr(X, "shape", ())) < 2:
+    dtype = getattr(X, "dtype", None) if hasattr(type(X), "__getitem__") else None
+    if not isinstance(dtype, np.dtype) or dtype.kind not in NUMERIC_KINDS or len(X.shape) < 2:
         return None
+    if len(X.shape) > 2 and X.shape[0] == 1:  # a batch of one
+        return _lazy_matrix(X[0]) or ArrayMatrix.of(X[0])
     return DaskMatrix.of(X) if hasattr(X, "to_delayed") else ArrayMatrix.of(X)
 
 
@@ -84,13 +96,17 @@ def _open_anndata(cells: Any, key: str | None) -> StoredRows:
             found = {name: _read(*part) for name, part in parts.items()}
             shapes = {name: each.shape for name, each in found.items() if each is not None}
             raise no_choice(shapes, f"no matrix {key or 'X'!r}")
-    read_names = cells.obs_names.tolist
-    if not is_frame(values):
+    if is_frame(values):
+        [shard] = assemble([FrameTable(IN_MEMORY, values)], Options())
+        if shard.left_out:
+            text = f"Left out of {name}: {describe_left_out(shard.left_out)}."
+            warnings.warn(text, DataWarning, stacklevel=5)
+    else:
         [shard] = as_stored(open_object(values, None)).shards
-        return StoredRows([Shard(IN_MEMORY, shard.matrix, name, read_names)])
-    stored = StoredRows(as_shards([FrameTable(IN_MEMORY, values, name, read_names)], Options()))
-    warn_of_choices(stored, stacklevel=5)
-    return stored
+    record = search_record(name)
+    metric = record and cells.uns.get(record, {}).get("params", {}).get("metric")
+    named = replace(shard, key=name, read_names=cells.obs_names.tolist)
+    return StoredRows([replace(named, recorded_metric=metric if isinstance(metric, str) else None)])
 
 
 def _read(owner: Any, name: str) -> Any:

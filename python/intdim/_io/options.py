@@ -29,3 +29,8 @@ def spelled(option: str) -> str:
     """An option as a message names it, for the command line and for Python."""
     flag = "array" if option == "key" else option.replace("_", "-")
     return f"--{flag} ({option}= in Python)"
+
+
+def check_key(key: object) -> None:
+    if key is not None and not isinstance(key, str):
+        raise TypeError(f"key must be the name of a matrix, not {key!r}")

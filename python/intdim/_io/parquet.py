@@ -1,5 +1,6 @@
 """Parquet: plain columns, or a column of vectors."""
 
+import reprlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,21 @@ from typing import Any
 import numpy as np
 
 from intdim import _core
-from intdim._data.labels import CATEGORY, count_judged_rows, role_of
+from intdim._data.labels import CATEGORY, count_judged_rows
 from intdim._extras import import_extra
 from intdim._io.matrices import Matrix
 from intdim._io.options import Options, spelled
-from intdim._io.stored import Shard
-from intdim._io.tables import INDEX, OTHER, WORD, Column, Table, holds_amounts, text_column
+from intdim._io.stored import NoRowsError, Shard
+from intdim._io.tables import (
+    INDEX,
+    OTHER,
+    WORD,
+    Column,
+    Table,
+    holds_amounts,
+    number_column,
+    text_column,
+)
 
 #: Decoding takes several times the memory of the values.
 _BATCH_VALUES = 1 << 22
@@ -27,6 +37,8 @@ class ParquetTable(Table):
         self.names = self._dataset.schema.names
         self._types = self._dataset.schema.types
         self.n_rows = self._dataset.count_rows()
+        if not self.n_rows:
+            raise NoRowsError("the file holds no rows")
 
     def columns(self) -> list[Column]:
         has_vectors = any(_is_list(kind) and _is_number(_innermost(kind)) for kind in self._types)
@@ -52,10 +64,10 @@ class ParquetTable(Table):
                 cells = _as_text(head[name])
                 if has_vectors or not holds_amounts(cells):
                     return text_column(cells)
-                return Column(role_of(name, _core.parse_cells(cells, ord("."))))
+                return number_column(name, _core.parse_cells(cells, ord(".")))
             if not _is_number(kind) or (has_vectors and kind == "bool"):
                 return Column(OTHER)
-            return Column(role_of(name, _as_numbers(head[name])))
+            return number_column(name, _as_numbers(head[name]))
 
         return list(map(judge, self._dataset.schema.names, self._types))
 
@@ -72,9 +84,7 @@ class ParquetTable(Table):
 
     def _head(self, indices: list[int]) -> Any:
         names, size = [self.names[index] for index in indices], count_judged_rows(len(self.names))
-        fields = [self._dataset.schema.field(index) for index in indices]
-        empty = import_extra("pyarrow", "files").schema(fields).empty_table()
-        return next(_batches(self._path, names, size), empty) if names else empty
+        return next(_batches(self._path, names, size)) if names else None
 
     def _width(self, index: int) -> int:
         name, kind = self.names[index], self._types[index]
@@ -181,7 +191,7 @@ def _parse(cells: list[str], name: str, start: int) -> Any:
     if (is_bad := (values == WORD) | ["," in cell for cell in cells]).any():
         row = int(is_bad.argmax())
         raise ValueError(
-            f"row {start + row + 1}, column {name!r}: {cells[row]!r} is not a number. Mend it, or "
-            f"leave the column out with {spelled('exclude')}"
+            f"row {start + row + 1}, column {name!r}: {reprlib.repr(cells[row])} is not a number. "
+            f"Mend it, or leave the column out with {spelled('exclude')}"
         )
     return values

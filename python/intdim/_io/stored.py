@@ -12,10 +12,16 @@ from intdim import _core
 from intdim._data.arrays import is_sparse
 from intdim._errors import RowError
 from intdim._io.matrices import Matrix, Selection, Storage, join
+from intdim._text import abridge
 from intdim._types import Indices
 
 #: The name of rows that came as an object, and not from a file.
 IN_MEMORY = "X"
+OTHER_FILE = "another kind of file"
+
+
+class NoRowsError(ValueError):
+    """A file is empty, as some parts of a data set may be."""
 
 
 class NamedError(ValueError):
@@ -54,6 +60,14 @@ class Shard(Matrix):
     features: Sequence[str] = ()
     #: The columns that were not read, each with its reason.
     left_out: dict[str, str] = field(default_factory=dict)
+    #: Where a text table's first missing cell is, and what it holds.
+    first_missing: str | None = None
+    #: Reads the names of the genes, which are the columns of single cells.
+    read_genes: Callable[[], Sequence[str]] | None = None
+    #: The metric that Scanpy recorded, if this is its graph.
+    recorded_metric: str | None = None
+    #: Whether each row is a file of its own.
+    is_of_vectors: bool = False
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -124,13 +138,14 @@ class StoredRows:
         first = self.shards[0]
         for shard in self.shards:
             _check_alike(shard, first)
+        _check_genes([shard for shard in self.shards if shard.read_genes])
         #: The first row of each shard.
         self.starts: list[int] = np.cumsum([0, *(s.shape[0] for s in self.shards)]).tolist()
         self.shape: tuple[int, int] = (self.starts.pop(), first.shape[1])
         self.n_files, self.splits = n_files or len(self.shards), list(splits)
         self.key = ", ".join({shard.key: None for shard in self.shards if shard.key}) or None
         self.feature_names = list(first.features)
-        self.left_out = first.left_out | dict.fromkeys(other_files, "another kind of file")
+        self.left_out = first.left_out | dict.fromkeys(other_files, OTHER_FILE)
         self.n_empty_rows = sum(shard.n_empty_rows for shard in shards)
         self.n_dropped_rows = sum(shard.n_dropped_rows for shard in shards)
         # A file whose rows were all dropped still has its place in the count.
@@ -161,10 +176,14 @@ class StoredRows:
         """All rows, as an array or a sparse matrix."""
         return self.shards[0].load() if len(self.shards) == 1 else join(self.shards)
 
+    def locate(self, row: int) -> tuple[Shard, int]:
+        """The shard that holds a row, and the row within it."""
+        at = bisect_right(self.starts, row) - 1
+        return self.shards[at], row - self.starts[at]
+
     def located(self, error: RowError) -> RowError:
         """The same error, naming the file, and the row in that file."""
-        at = bisect_right(self.starts, error.row) - 1
-        shard, row = self.shards[at], error.row - self.starts[at]
+        shard, row = self.locate(error.row)
         before = error.before if shard.name == IN_MEMORY else f"{shard.name}: {error.before}"
         return RowError(before, int(shard.file_rows[row]) if len(shard.gaps) else row, error.after)
 
@@ -179,6 +198,21 @@ class StoredRows:
     def __repr__(self) -> str:
         key = f", key={self.key!r}" * (self.key is not None)
         return f"StoredRows(shape={self.shape}, n_files={self.n_files}{key})"
+
+
+def describe_left_out(left_out: dict[str, str]) -> str:
+    return abridge([f"{name} ({reason})" for name, reason in left_out.items()])
+
+
+def _check_genes(shards: Sequence[Shard]) -> None:
+    genes = (shard.read_genes and shard.read_genes() for shard in shards)
+    first = next(genes) if len(shards) > 1 else None
+    for shard, names in zip(shards[1:], genes, strict=False):
+        if names != first:
+            raise ValueError(
+                f"{shard.name} has other genes than {shards[0].name}, or has them in another "
+                "order: join the files with anndata.concat"
+            )
 
 
 def _check_alike(shard: Shard, first: Shard) -> None:

@@ -21,6 +21,7 @@ WORD = np.inf
 # Without a space or decimals before it, as in "3b" or "10X", a unit is more often part of a label.
 _UNIT = re.compile(r"(?:(?<=\d) +|(?<=[.,]\d)|(?<=[.,]\d\d))°?[^\W\d_]{1,5}(?:/\w{1,4})?$")
 _VECTOR = re.compile(r"^\[[\[\s]*([^\s,\]]+).*", re.DOTALL)
+_FRACTION = re.compile(r"\d\.\d")
 _CELLS_TO_SAMPLE = 200
 
 
@@ -28,8 +29,8 @@ class Column(NamedTuple):
     #: Why it is no feature. None if it is one.
     role: str | None
     is_vector: bool = False
-    #: Whether its first cells are text, and all differ, as names do.
-    is_unique_text: bool = False
+    #: Whether it is no feature, and nearly all its first cells differ, as names do.
+    can_name: bool = False
 
 
 class Table(ABC):
@@ -78,7 +79,7 @@ class FrameTable(Table):
                 return text_column(as_text(head))
             if series.ndim > 1:
                 return Column(None, is_vector=True)
-            return Column(role_of(name, _as_numbers(head)))
+            return number_column(name, _as_numbers(head))
 
         n_judged = count_judged_rows(len(self.names))
         return list(map(judge, self.names, self._series))
@@ -97,8 +98,8 @@ class FrameTable(Table):
 
 
 def _as_numbers(series: Any) -> Floats:
-    if isinstance(series, np.ndarray):
-        return series.astype(float, casting="same_kind")
+    if not hasattr(series, "iloc"):
+        return np.asarray(series).astype(float, casting="same_kind")
     return np.asarray(series.to_numpy(dtype=float, na_value=np.nan))
 
 
@@ -120,9 +121,10 @@ def is_text(n_numbers: Any, n_words: Any) -> Any:
 
 
 def holds_amounts(cells: Sequence[str]) -> bool:
-    """Whether cells are such as "12 kg", "<0.01" or "[0.1, 2]", which must not pass for labels."""
+    """Whether cells are such as "12 kg", "<0.01" or "(0.1,", which must not pass for labels."""
     # An odd step does not fall in with rows that alternate.
     sample = (_VECTOR.sub(r"\1", cell) for cell in cells[:: len(cells) // _CELLS_TO_SAMPLE | 1])
+    sample = (cell.strip("(),;") if _FRACTION.search(cell) else cell for cell in sample)
     values = parse_either([_UNIT.sub("", cell).strip(" %°$€£¥<>≤≥~]") for cell in sample])
     n_numbers = np.isfinite(values).sum()
     return bool(n_numbers and not is_text(n_numbers, np.sum(values == WORD)))
@@ -131,4 +133,13 @@ def holds_amounts(cells: Sequence[str]) -> bool:
 def text_column(cells: Sequence[str]) -> Column:
     if not any(cells):
         return Column(EMPTY)
-    return Column(TEXT, is_unique_text=len(set(cells)) == len(cells))
+    return Column(TEXT, can_name=_nearly_all_differ(cells))
+
+
+def number_column(name: str | None, values: Floats) -> Column:
+    role = role_of(name, values)
+    return Column(role, can_name=role is not None and _nearly_all_differ(values.tolist()))
+
+
+def _nearly_all_differ(cells: Sequence[object]) -> bool:
+    return len(set(cells)) > 0.9 * len(cells)

@@ -11,14 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from intdim import _core
-from intdim._data.labels import count_judged_rows, role_of
+from intdim._data.labels import count_judged_rows
 from intdim._io.layout import Layout, Row, for_core, split
 from intdim._io.lines import STANDARD_INPUT, TextFile
 from intdim._io.matrices import ArrayMatrix
-from intdim._io.missing import describe_missing
 from intdim._io.options import Options, spelled
-from intdim._io.stored import Shard
-from intdim._io.tables import WORD, Column, Table, holds_amounts, is_text, text_column
+from intdim._io.stored import NoRowsError, Shard
+from intdim._io.tables import (
+    WORD,
+    Column,
+    Table,
+    holds_amounts,
+    is_text,
+    number_column,
+    text_column,
+)
 from intdim._threads import count_threads
 from intdim._types import Floats, Indices
 
@@ -49,7 +56,7 @@ class TextTable(Table):
         self._blocks = self._parse_with_either_mark()
         self.n_rows = sum(len(block.lines) for block in self._blocks)
         if not self.n_rows:
-            raise ValueError("the file holds a header, but no rows")
+            raise NoRowsError("the file holds a header, but no rows")
         self._counts = np.sum([block.counts for block in self._blocks], axis=0)
         self._filled_lines = np.concatenate([block.lines for block in self._blocks])
         empty_lines = self._find_gaps()
@@ -70,11 +77,13 @@ class TextTable(Table):
 
         def judge(index: int) -> Column:
             if has_words[index]:
-                cells = [row[index] for _, row in self._layout.rows]
+                cells = [row[index] for _, row in self._layout.rows if len(row) >= len(self.names)]
                 # A column of nothing but "NA" is missing, and not empty.
                 if not (holds_amounts(cells) if n_words[index] else any(cells)):
                     return text_column(cells)
-            return Column(role_of(self.names[index], head[index]))
+            # A comment's words may only happen to be as many as the columns.
+            is_guess = self._layout.has_comment_names and (np.nan_to_num(head[index]) % 1).any()
+            return number_column(None if is_guess else self.names[index], head[index])
 
         return [judge(index) for index in range(len(self.names))]
 
@@ -87,13 +96,20 @@ class TextTable(Table):
             block = self._blocks.pop(0).values[:, columns]
             values[start : start + len(block)] = block
             start += len(block)
-        if np.any(self._counts[0, columns] < self.n_rows):
-            self._refuse_bad_cells(values, indices)
-        matrix, gaps = ArrayMatrix.of(values), self._gaps
-        return Shard(self.name, matrix, gaps=gaps, n_empty_rows=len(gaps), lines=self._lines)
+        is_whole = np.all(self._counts[0, columns] == self.n_rows)
+        return Shard(
+            self.name,
+            ArrayMatrix.of(values),
+            gaps=self._gaps,
+            n_empty_rows=len(self._gaps),
+            lines=self._lines,
+            left_out={f"line {line}": "units" for line in self._layout.unit_lines},
+            first_missing=None if is_whole else self._check_cells(values, indices),
+        )
 
     def cells(self, index: int) -> list[str]:
-        cell_on = {line: cells[index] for line, cells in self._rows(self._layout.top + 1)}
+        rows = self._rows(self._layout.top + 1)
+        cell_on = {line: cells[index] for line, cells in rows if index < len(cells)}
         return [cell_on.get(line, "") for line in self._lines.tolist()]
 
     def _parse_with_either_mark(self) -> list[_Block]:
@@ -164,25 +180,23 @@ class TextTable(Table):
             if _SUMMARY.fullmatch(cell) and self.cells(index).count(cell) == 1:
                 raise ValueError(f"line {line} is a summary ({cell!r}), not a sample: remove it")
 
-    def _refuse_bad_cells(self, values: Floats, indices: Sequence[int]) -> None:
-        is_bad, is_missing = np.isinf(values), np.isnan(values)
-        if is_bad.any():
-            advice = f"Mend it, or leave the column out with {spelled('exclude')}"
-        elif self._options.drop_missing:
-            return
-        else:
-            is_bad, advice = is_missing, describe_missing(is_missing.sum(), is_missing.any(1).sum())
-        row, column = np.unravel_index(is_bad.argmax(), is_bad.shape)
-        index = indices[int(column)]
+    def _check_cells(self, values: Floats, indices: Sequence[int]) -> str:
+        """Refuse the first cell that is a word or infinite. Otherwise name the first missing."""
+        is_bad = np.isinf(values)
+        first = is_bad.argmax() if is_bad.any() else np.isnan(values).argmax()
+        row, column = divmod(int(first), len(indices))
         line, cells = next(self._rows(int(self._filled_lines[row]), 1))
-        name, cell = self.names[index], cells[index]
-        if row == 0 and name is None and values[row, column] == WORD:
-            advice = (
-                f"If that line names the columns, pass {spelled('header')}; if it is a title, "
-                + spelled("skip_lines")
-            )
-        fault = f"{reprlib.repr(cell)} is not a number" if cell else "the cell is empty"
-        raise ValueError(
+        name, cell = self.names[indices[column]], cells[indices[column]]
+        fault = (
             f"row {np.searchsorted(self._lines, line) + 1} (line {line}), column "
-            f"{repr(name) if name else index + 1}: {fault}. {advice}"
+            f"{repr(name) if name else indices[column] + 1}: "
+            + (f"{reprlib.repr(cell)} is not a number" if cell else "the cell is empty")
         )
+        if not is_bad.any():
+            return fault
+        if row == 0 and name is None:
+            raise ValueError(
+                f"{fault}. If that line names the columns, pass {spelled('header')}; if it is a "
+                f"title, {spelled('skip_lines')}"
+            )
+        raise ValueError(f"{fault}. Mend it, or leave the column out with {spelled('exclude')}")

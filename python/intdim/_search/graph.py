@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -9,14 +10,19 @@ from intdim._context import Context
 from intdim._data.metric import EUCLIDEAN, PRECOMPUTED, Metric
 from intdim._data.points import Points
 from intdim._docstrings import documented
-from intdim._io.objects import in_memory, key_of, open_object
+from intdim._io.objects import in_memory, key_of, open_object, recorded_metric
 from intdim._io.reading import read_whole
-from intdim._search.foreign import lists as foreign
+from intdim._search.foreign.given import Given
 from intdim._search.foreign.kinds import Doubt, Kind
+from intdim._search.foreign.with_points import with_points
+from intdim._search.foreign.without_points import without_points
 from intdim._types import Floats, Indices
 
 _Self = TypeVar("_Self", bound="NeighborGraph")
-_UNTOLD = Kind.of(None, PRECOMPUTED)
+#: The distances that graphs hold, by identity. Handed back, they are known to be plain.
+_OWN_DISTANCES: WeakValueDictionary[int, Floats] = WeakValueDictionary()
+#: The metrics under which Scanpy stores no plain distances.
+_KIND_OF_METRIC = {"cosine": "1-cos", "correlation": "1-cos", "sqeuclidean": "squared"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,6 +78,8 @@ class NeighborGraph:
         for array in (self.indices, self.distances, self.rows, self.point_of_row, self.lengths):
             if array is not None:
                 array.flags.writeable = False
+        if self.distances is not None and not self._doubts:
+            _OWN_DISTANCES[id(self.distances)] = self.distances
 
     @classmethod
     @documented
@@ -102,7 +110,7 @@ class NeighborGraph:
             The distances to them, as the library returned them.
         X : array of shape (n_rows, n_features), AnnData or None, default=None
             The data, which DANCo and some others need. Distances are then computed anew in
-            float64, and given ones that do not match are an error.
+            float64. Given ones of another kind are an error, and without `kind` any mismatch is.
         kind : {"plain", "squared", "1-cos"} or None, default=None
             What the distances are. faiss returns squared ones. Under the cosine metric,
             scikit-learn, pynndescent and Scanpy return 1 - cos. Our own graphs hold plain ones.
@@ -115,11 +123,12 @@ class NeighborGraph:
         >>> NeighborGraph.from_arrays([[0, 1, 2], [1, 0, 2], [2, 1, 0]]).indices.tolist()
         [[1, 2], [0, 2], [1, 0]]
         """
-        X, told = _open(X, key), Kind.of(kind, Metric.named(metric, period))
+        is_ours = distances is not None and _OWN_DISTANCES.get(id(distances)) is distances
+        X = _open(X, key)
+        told = Kind.of("plain" if is_ours and kind is None else kind, Metric.named(metric, period))
+        given = Given.of_arrays(indices, distances, can_refill=X is not None)
         with Context(None, "Neighbours") as context:
-            points = None if X is None else read_whole(X, told.metric, context)
-            lists = foreign.from_arrays(indices, distances, points, told, context)
-            return cls._of(lists, context, metric=metric, key=key_of(X), _points=points)
+            return cls._of(given, X, told, context)
 
     @classmethod
     @documented
@@ -147,27 +156,52 @@ class NeighborGraph:
             What the distances are, as for `from_arrays`.
         {key, metric}
         """
-        X, told = _open(X, key), Kind.of(kind, Metric.named(metric))
+        matrix, X = open_object(matrix, None), _open(X, key)
         with Context(None, "Neighbours") as context:
-            points = None if X is None else read_whole(X, told.metric, context)
-            graph = cls._from_sparse(open_object(matrix, None), context, points, told)
-            return graph if X is None else replace(graph, key=key_of(X))
+            return cls._from_sparse(matrix, context, X, kind, Metric.named(metric))
 
     @classmethod
     def _from_sparse(
-        cls, matrix: Any, context: Context, points: Points | None = None, kind: Kind = _UNTOLD
+        cls,
+        matrix: Any,
+        context: Context,
+        X: Any = None,
+        kind: str | None = None,
+        metric: Metric = EUCLIDEAN,
     ) -> "NeighborGraph":
-        lists = foreign.from_sparse(in_memory(matrix), points, kind, context)
+        if kind is None and (searched_by := recorded_metric(matrix)):
+            kind = _KIND_OF_METRIC.get(searched_by, "plain")
         # Without its points, nothing shows that a graph is Euclidean.
-        metric = PRECOMPUTED if points is None and kind.metric is EUCLIDEAN else kind.metric
-        fields = {"is_ranked": lists.distances is not None, "key": key_of(matrix)}
-        return cls._of(lists, context, metric=metric.name, _points=points, **fields)
+        told = Kind.of(kind, PRECOMPUTED if X is None and metric is EUCLIDEAN else metric)
+        graph = cls._of(Given.of_matrix(in_memory(matrix)), X, told, context)
+        is_ranked = graph.distances is not None
+        return replace(graph, is_ranked=is_ranked, key=graph.key or key_of(matrix))
 
     @classmethod
-    def _of(cls, lists: foreign.Lists, context: Context, **fields: Any) -> "NeighborGraph":
-        for doubt in lists.doubts:
-            context.warn(doubt.text)
-        return cls(*lists[:4], lengths=lists.lengths, _doubts=lists.doubts, **fields)
+    def _of(cls, given: Given, X: Any, kind: Kind, context: Context) -> "NeighborGraph":
+        if X is None:
+            points, lists = None, without_points(given, kind, context)
+        else:
+            points = read_whole(X, kind.metric, context)
+            lists = with_points(given, points, kind, context)
+        graph = cls(
+            lists.indices,
+            lists.distances,
+            lists.rows,
+            lists.point_of_row,
+            kind.metric.name,
+            lengths=lists.lengths,
+            key=key_of(X),
+            _doubts=lists.doubts,
+            _points=points,
+        )
+        graph._warn_of_doubts(context)
+        return graph
+
+    def _warn_of_doubts(self, context: Context) -> None:
+        for doubt in self._doubts:
+            if not doubt.is_remote:
+                context.warn(doubt.text)
 
     @property
     def n_points(self) -> int:
@@ -228,7 +262,7 @@ class NeighborGraph:
             )
             raise ValueError(
                 f"{n_neighbors} neighbours are needed, but the graph has {self.n_neighbors} "
-                f"for each point{after}: lower n_neighbors, or search for more"
+                f"for each point{after}: search for more, or lower any n_neighbors"
             )
 
     def __repr__(self) -> str:

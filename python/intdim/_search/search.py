@@ -83,7 +83,9 @@ def neighbor_graph(
 
 def open_input(X: Any, key: str | None) -> Any:
     """The first step of every function that takes X. It refuses what cannot be read."""
-    return X if isinstance(X, NeighborGraph) and key in (None, X.key) else open_object(X, key)
+    if isinstance(X, NeighborGraph) and (key is None or f"/{X.key}".endswith(f"/{key}")):
+        return X
+    return open_object(X, key)
 
 
 @dataclass(frozen=True)
@@ -113,11 +115,16 @@ class Search:
         measure, backend = Metric.named(metric, period), as_method(method, alpha)
         return cls(measure, int(theiler), backend, n_queries, random_state)
 
+    def is_graph(self, X: Any) -> bool:
+        """Whether X is already searched. An AnnData's `obsp` holds nothing but graphs."""
+        is_pairwise = self.metric.is_precomputed or (key_of(X) or "").startswith("obsp/")
+        return isinstance(X, NeighborGraph) or (is_pairwise and has_sparse_rows(X))
+
     def sampled_if_large(self, X: Any) -> "Search":
         """Sample where a whole graph would be slow. Only the shape decides, not where X lies."""
         shape: Any = getattr(X, "shape", ())
         can_sample = self.method == FASTEST and not self.metric.is_precomputed and len(shape) == 2
-        if self.n_queries is not None or not can_sample:
+        if self.n_queries is not None or not can_sample or self.is_graph(X):
             return self
         width = as_stored(X).width if is_sparse(X) or isinstance(X, StoredRows) else shape[1]
         return replace(self, n_queries=_DEFAULT_QUERIES) if is_slow(shape[0], width) else self
@@ -129,13 +136,11 @@ class Search:
         return data
 
     def _read(self, X: Any, context: Context) -> Input:
-        if self.metric.is_precomputed and has_sparse_rows(X):
-            X = NeighborGraph._from_sparse(X, context)
-        if isinstance(X, NeighborGraph):
-            self._refuse_conflicts(X)
-            for doubt in X._doubts:
-                context.warn(doubt.text)
-            return X
+        if self.is_graph(X):
+            graph = X if isinstance(X, NeighborGraph) else NeighborGraph._from_sparse(X, context)
+            self._refuse_conflicts(graph)
+            graph._warn_of_doubts(context)
+            return graph
         if self.n_queries is None:
             return read_whole(X, self.metric, context)
         if self.metric.is_precomputed or is_approximate(self.method):

@@ -9,7 +9,7 @@ import numpy as np
 from intdim._io.files import read_files
 from intdim._io.matrices import Storage
 from intdim._io.options import Options
-from intdim._io.stored import StoredRows
+from intdim._io.stored import StoredRows, describe_left_out
 from intdim._text import abridge
 from intdim.datasets import delay_embed
 
@@ -33,7 +33,7 @@ class Input:
             _refuse_gaps(stored)
         if flags.embed is None:
             return cls(stored, stored, flags.theiler or 0)
-        if stored.n_files > len(stored.shards) and stored.n_files == len(stored):
+        if stored.shards[0].is_of_vectors:
             raise ValueError("each file holds one series, and --embed takes one: join them first")
         series, delay = np.asarray(stored), 1 if flags.delay is None else flags.delay
         if flags.columns is None and not flags.transpose:
@@ -73,7 +73,7 @@ def describe(account: dict[str, Any]) -> str:
         "Splits joined": abridge(account["splits"]),
         "Array": abridge([account["array"] or ""]),
         "Columns": abridge(account["columns"]),
-        "Left out": abridge([f"{name} ({why})" for name, why in account["left_out"].items()]),
+        "Left out": describe_left_out(account["left_out"]),
         "Empty rows skipped": account["n_empty_rows"],
         "Rows dropped for missing cells": account["n_dropped_rows"],
         "Warning": dominant

@@ -179,7 +179,7 @@ def _shorten(estimator: Estimator, n_listed: int) -> str:
             check_fields(trial)
             if trial.required_neighbors() <= n_listed:
                 estimator.n_neighbors = k
-                return f"with n_neighbors={k}, for the graph has no more."
+                return f"with n_neighbors={k}, since the graph has {n_listed} neighbours."
     return ""
 
 

@@ -9,6 +9,7 @@ from intdim._data.metric import Metric
 from intdim._data.points import Points
 from intdim._data.precomputed import breaks_triangles
 from intdim._parameters import one_of, optional
+from intdim._search.foreign.given import Given
 from intdim._types import Floats, Indices
 
 #: What turns each kind into distances: a factor, and then a power.
@@ -29,6 +30,7 @@ _NEGATIVE_EIGENVALUE = 0.003
 _TRIAL_POWER, _FEWEST_AT_THE_EDGE = 1.25, 20
 #: Squares halve what the distances read, and so hide more than half of a high dimension.
 _IF_SQUARED = 2.5
+_LARGEST_COSINE_DISTANCE = 2.0
 
 
 class Doubt(NamedTuple):
@@ -37,6 +39,8 @@ class Doubt(NamedTuple):
     text: str
     #: The dimension may be this many times what the graph reads.
     factor: float = 1.0
+    #: Whether it is so unlikely that it is worth a note in `estimate`, but no warning.
+    is_remote: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Kind:
         return _to_plain(given, self.name)
 
     def check_against(self, given: Floats, true: Floats, points: Points) -> None:
-        """With the points, any other kind shows at once."""
+        """With the points, any other kind shows. Once told, distances may be approximate."""
         tolerance = _MISMATCH * true.max(axis=1, keepdims=True)
         if points.has_axes and points.metric.is_round:
             rows = points.values
@@ -64,25 +68,31 @@ class Kind:
         assumed = self.to_plain(given)
         if not (is_wrong := np.abs(assumed - true) > tolerance).any():
             return
+        fitting = (n for n in _KINDS if (np.abs(_to_plain(given, n) - true) <= tolerance).all())
+        if name := next(fitting, None):
+            source = ", as faiss returns them" if name == "squared" else ""
+            advice = f'They are {name}{source}: pass kind="{name}"'
+        elif self.is_told:
+            return
+        else:
+            advice = (
+                "Check the metric, the columns and the order of the rows. If the distances are "
+                "approximate, say their kind"
+            )
         row, column = np.argwhere(is_wrong)[0]
-        advice = "Check the metric and the order of the rows"
-        for name in _KINDS:
-            if (np.abs(_to_plain(given, name) - true) <= tolerance).all():
-                advice = f"They are {name}{', as faiss returns them' * (name == 'squared')}: "
-                advice += f'pass kind="{name}"'
         raise ValueError(
             f"the distances do not match X: row {row} gives {assumed[row, column]:.6g} "
             f"where X gives {true[row, column]:.6g}. {advice}"
         )
 
-    def doubts(
-        self, indices: Indices, plain: Floats, *, may_be_ours: bool, may_be_squared: bool
-    ) -> list[Doubt]:
+    def doubts(self, indices: Indices, plain: Floats, given: Given) -> list[Doubt]:
         """Without the points, from the sorted lists. A short one ends in -1."""
-        given = plain if self.name == "plain" else plain**2
-        known = _distances_among_neighbors(indices, given)
-        is_round = self.metric.is_round and self.metric.period is None
-        if self.name == "plain" and (self.is_told or not is_round):
+        if indices.shape[1] < 2:  # These give no dimension.
+            return []
+        known = _distances_among_neighbors(indices, plain)
+        if self.name != "plain":
+            return self._doubt_the_root(known**2, given)
+        if self.is_told or not self.metric.is_round or self.metric.period is not None:
             text = breaks_triangles(_triangles(known), "The graph")
             return [Doubt(text, _IF_SQUARED)] if text else []
         if _count_misfits(known, 1):
@@ -91,24 +101,31 @@ class Kind:
                 "that, and read as half the dimension unless their square root is taken: build "
                 f"the graph with {_ADVICE}."
             )
-            return [Doubt(text, _IF_SQUARED)] if self.name == "plain" else []
-        if self.name != "plain" and not self.is_told and may_be_ours:
-            raise ValueError(
-                "cosine distances may be 1 - cos, or plain as a NeighborGraph holds them: pass "
-                'kind="1-cos" or kind="plain"'
-            )
-        is_surely_plain = _only_just_fit(known)
-        if self.name != "plain":
-            text = (
-                f"The graph's distances were taken as {self.name}, but they look plain. If they "
-                'are, it reads as twice the dimension: build it with kind="plain".'
-            )
-            return [Doubt(text, 1 / _IF_SQUARED)] if is_surely_plain else []
+            return [Doubt(text, _IF_SQUARED)]
+        if _only_just_fit(known):
+            return []
         text = (
             "The graph was not told what its distances are, and took them as plain. If they are "
             f"squared, or 1 - cos, it reads as half the dimension: build it with {_ADVICE}."
         )
-        return [Doubt(text, _IF_SQUARED)] if may_be_squared and not is_surely_plain else []
+        # A sparse matrix holds squared distances only if they were asked for by name.
+        if given.is_matrix and known.max() > _LARGEST_COSINE_DISTANCE:
+            return [Doubt(text, is_remote=True)]
+        return [Doubt(text, _IF_SQUARED)]
+
+    def _doubt_the_root(self, unrooted: Floats, given: Given) -> list[Doubt]:
+        if _count_misfits(unrooted, 1) or (self.is_told and not _only_just_fit(unrooted)):
+            return []
+        if not (self.is_told or given.is_matrix or given.is_own.any()):
+            raise ValueError(
+                "cosine distances may be 1 - cos, or plain as a NeighborGraph holds them: pass "
+                'kind="1-cos" or kind="plain"'
+            )
+        text = (
+            f"The graph's distances were taken as {self.name}, but they may be plain. If so, it "
+            f"reads as twice the dimension: build it with {_ADVICE}."
+        )
+        return [Doubt(text, 1 / _IF_SQUARED)]
 
 
 def _to_plain(given: Floats, kind: str) -> Floats:

@@ -6,17 +6,18 @@ import numpy as np
 
 from intdim import _core
 from intdim._data.arrays import as_floats, is_sparse
-from intdim._types import Floats, Indices
+from intdim._types import Floats, Indices, Mask
 
 _N_SAMPLED_ROWS = 500
 #: Weights are a similarity if they rise so much with the neighbours that two rows share.
 _LEAST_CORRELATION, _STANDARD_ERRORS = 0.05, 5
 #: Distances to two duplicates differ by no more than this fraction.
 _ROUNDING = 1e-5
+_NEARLY_ALL = 0.9
 
 
-def as_lists(matrix: Any) -> tuple[Indices, Floats]:
-    """A row's own number pads its list, since such entries are dropped anyway."""
+def as_lists(matrix: Any) -> tuple[Indices, Floats, Mask]:
+    """The columns and the values, padded with the row's own number and 0; and which are real."""
     if not is_sparse(matrix) or matrix.ndim != 2 or not matrix.shape[0] == matrix.shape[1] > 0:
         raise ValueError("a neighbour graph must be a square SciPy sparse matrix with some rows")
     matrix = matrix.tocsr()
@@ -26,7 +27,7 @@ def as_lists(matrix: Any) -> tuple[Indices, Floats]:
     indices = np.repeat(np.arange(len(counts))[:, None], counts.max(), axis=1)
     distances = np.zeros(indices.shape)
     indices[is_listed], distances[is_listed] = matrix.indices, as_floats(matrix.data)
-    return indices, distances
+    return indices, distances, is_listed
 
 
 def refuse_similarities(indices: Indices, weights: Floats) -> None:
@@ -47,7 +48,8 @@ def with_dropped_zeros(indices: Indices, distances: Floats) -> tuple[Indices, Fl
     """The lists, with one more entry that joins each row to a duplicate, if it has one.
 
     Scanpy before 1.10 drops zeros, so duplicates do not list each other. They show all the same:
-    other rows list them at one distance, and their own lists agree.
+    other rows list them at one distance, and their own lists agree, and are short. Only if nearly
+    all rows have a duplicate is no list longer. Otherwise such ties are those of coarse values.
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
@@ -65,6 +67,10 @@ def with_dropped_zeros(indices: Indices, distances: Floats) -> tuple[Indices, Fl
     n_differing = ((abs(ours - theirs) - _ROUNDING * ours) > 0).sum(axis=1)
     is_apart = matrix[first, second] + matrix[second, first] > 0
     is_duplicate = ~is_apart & (2 * n_differing <= np.diff(ours.indptr) + np.diff(theirs.indptr))
+    lengths = np.diff(matrix.indptr)
+    is_duplicate &= lengths[first] == lengths[second]
+    if len(np.union1d(first[is_duplicate], second[is_duplicate])) < _NEARLY_ALL * len(lengths):
+        is_duplicate &= lengths[first] < lengths.max()
     pairs = first[is_duplicate], second[is_duplicate]
     _, groups = connected_components(
         csr_array((np.ones(len(pairs[0])), pairs), matrix.shape), False
@@ -89,7 +95,8 @@ def _as_matrix(indices: Indices, weights: Floats) -> Any:
 
 def _rise_with_overlap(matrix: Any) -> bool:
     sample = matrix[:: 1 + matrix.shape[0] // _N_SAMPLED_ROWS].tocoo()
-    if not sample.nnz:
+    # On a lattice, diagonal neighbours share more than adjacent ones do.
+    if len(np.unique(sample.data.astype(np.float32))) <= sample.nnz // 10:
         return False
     shared = ((sample.sign() @ matrix.sign().T)[sample.row, sample.col]).astype(float)
     lengths = np.maximum(np.bincount(sample.row), 1)
