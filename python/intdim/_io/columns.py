@@ -97,7 +97,7 @@ def _last_resort(left_out: dict[int, str]) -> int:
     """Whatever a lone column of numbers is called, it is what the user came for."""
     numeric = [at for at, role in left_out.items() if role in (LABEL, IDENTIFIER, ROW_NUMBERS)]
     if OTHER in left_out.values():
-        raise ValueError("no column holds numbers but labels, and some are of types that hold none")
+        raise ValueError("no column holds numbers but labels: save the features as lists or floats")
     if not numeric:
         raise ValueError(
             "no column holds numbers. If the cells are not split right, pass "

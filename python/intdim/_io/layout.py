@@ -50,7 +50,9 @@ class Layout:
         values = parse_either([cell for row in typical for cell in row]).reshape(len(typical), -1)
         is_filled = np.array([any(column) for column in zip(*typical, strict=True)])
         is_numeric = is_filled & ~is_text(np.isfinite(values).sum(0), np.sum(values == WORD, 0))
-        header = _Header(is_numeric, may_lack_corner=bool(is_filled[-1]))
+        header = _Header(
+            is_numeric, may_lack_corner=bool(is_filled[-1]), is_spaced=delimiter == " "
+        )
         at, n_above = header.find([cells for _, cells in rows], options.header)
         if at is not None:
             names, units = header.aligned(rows[at][1]), rows[at + 1 : n_above]
@@ -65,7 +67,7 @@ class Layout:
             rows[n_above - 1][0] if n_above else first - 1,
             rows[n_above:],
             [line for line, _ in units],
-            has_comment_names=at is None or bool(_COMMENT.match(rows[at][1][0])),
+            has_comment_names=at is None,
         )
 
 
@@ -132,6 +134,7 @@ class _Header:
     is_numeric: Mask
     #: R writes no cell above its column of row names.
     may_lack_corner: bool
+    is_spaced: bool
 
     def find(self, rows: list[list[str]], is_there: bool | None) -> tuple[int | None, int]:
         """The row of names; and the number of rows of titles, comments, names and units."""
@@ -159,10 +162,13 @@ class _Header:
             values = parse_either(cells)
             n_numbers, has_words = np.isfinite(values).sum(), WORD in values
             is_full = width - 1 <= len(row) <= width and 2 * sum(map(bool, row)) >= n_numeric
-            is_comment = _COMMENT.match(row[0]) and (len(row) != width or row[0] not in ("#", "%"))
+            # Between other delimiters than spaces, a lone # or % is a column's name.
+            is_lone_mark = re.fullmatch(_COMMENT_MARK, row[0])
+            is_name = is_lone_mark and not self.is_spaced and len(row) == width
+            is_comment = _COMMENT.match(row[0]) and not is_name
             # Dashes below the names are units. Above them, a title may stand in a column of text.
             is_filler = set(row) <= {"-", ""} if worded else not any(cells)
-            if len(row) == width and n_numbers == n_numeric and row[0] not in ("#", "%", "@"):
+            if len(row) == width and n_numbers == n_numeric and not is_lone_mark:
                 break
             if is_comment or is_filler or (has_words and not n_numbers and not is_full):
                 n_above = at + 1
@@ -190,7 +196,9 @@ class _Header:
         cells = [first] * bool(first) + row[1:]
         # The header is free text, so its delimiter need not be that of the rows.
         words = re.findall(r"[^\s,;]+", " ".join(cells))
-        return next((names for names in (cells, words) if len(names) == len(self.is_numeric)), [])
+        return next(
+            (names for names in (cells, words, row) if len(names) == len(self.is_numeric)), []
+        )
 
     def _counts_columns(self, rows: list[list[str]]) -> bool:
         """Whether the first row counts the columns, as pandas does. If it may, that is an error."""

@@ -34,7 +34,7 @@ def refuse_similarities(indices: Indices, weights: Floats) -> None:
     """Near rows share more neighbours than far ones, whatever the kernel."""
     if np.mean(np.abs(weights.max(axis=1, initial=0) - 1) < 1e-6) > 0.9:
         sign = "each row's largest is 1"
-    elif _rise_with_overlap(_as_matrix(indices, weights)):
+    elif _rise_with_overlap(indices, weights):
         sign = "they are largest between the rows that share the most neighbours"
     else:
         return
@@ -54,51 +54,80 @@ def with_dropped_zeros(indices: Indices, distances: Floats) -> tuple[Indices, Fl
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    matrix = _as_matrix(indices, distances)
-    order = np.argsort(np.where(distances > 0, distances, np.inf), axis=1, kind="stable")
-    near, radii = np.take_along_axis(indices, order, 1), np.take_along_axis(distances, order, 1)
-    by_radius = np.argsort(radii[:, 0], kind="stable")
-    in_lists = _tied_pairs(near, radii)
-    by_nearest = _tied_pairs(by_radius[None], radii[None, by_radius, 0])
-    first, second = np.unique(np.sort(np.r_[in_lists, by_nearest]), axis=0).T
-    if not len(first):
+    n_rows, lengths = len(indices), np.count_nonzero(distances, axis=1)
+    is_short = lengths < lengths.max()
+    _, sample = _sorted(indices, distances, _sample_of(n_rows))
+    all_may_be = sample.shape[1] > 1 and _are_tied(sample)[:, 0].mean() > _NEARLY_ALL
+    first, second = _agreeing_pairs(indices, distances, is_short | all_may_be)
+    is_duplicate = lengths[first] == lengths[second]
+    if len(np.union1d(first[is_duplicate], second[is_duplicate])) < _NEARLY_ALL * n_rows:
+        is_duplicate &= is_short[first]
+    if not is_duplicate.any():
         return indices, distances
-    ours, theirs = matrix[first], matrix[second]
-    n_differing = ((abs(ours - theirs) - _ROUNDING * ours) > 0).sum(axis=1)
-    is_apart = matrix[first, second] + matrix[second, first] > 0
-    is_duplicate = ~is_apart & (2 * n_differing <= np.diff(ours.indptr) + np.diff(theirs.indptr))
-    lengths = np.diff(matrix.indptr)
-    is_duplicate &= lengths[first] == lengths[second]
-    if len(np.union1d(first[is_duplicate], second[is_duplicate])) < _NEARLY_ALL * len(lengths):
-        is_duplicate &= lengths[first] < lengths.max()
-    pairs = first[is_duplicate], second[is_duplicate]
-    _, groups = connected_components(
-        csr_array((np.ones(len(pairs[0])), pairs), matrix.shape), False
-    )
+    links = csr_array((is_duplicate, (first, second)), (n_rows, n_rows)) > 0
+    _, groups = connected_components(links, directed=False)
     leaders = np.unique(groups, return_index=True)[1][groups]
-    return np.c_[indices, leaders], np.c_[distances, np.zeros(len(indices))]
+    return np.c_[indices, leaders], np.c_[distances, np.zeros(n_rows)]
+
+
+def _agreeing_pairs(indices: Indices, distances: Floats, is_open: Mask) -> tuple[Indices, Indices]:
+    """The open rows that do not list each other, but list mostly the same rows, equally far."""
+    rows, listing = np.flatnonzero(is_open), np.flatnonzero(is_open[indices].any(axis=1))
+    nearest = _sorted(indices, distances, rows)[1][:, 0]
+    order = np.argsort(nearest, kind="stable")
+    tied = np.r_[
+        _tied_pairs(*_sorted(indices, distances, listing)),
+        _tied_pairs(rows[None, order], nearest[None, order]),
+    ]
+    first, second = np.unique(np.sort(tied[is_open[tied].all(axis=1)]), axis=0).T
+    ours, theirs = (_as_matrix(indices, distances, each) for each in (first, second))
+    n_differing = ((abs(ours - theirs) - _ROUNDING * ours) > 0).sum(axis=1)
+    # Duplicates may break a tie at the end of their lists in two ways.
+    agrees = 3 * n_differing <= np.diff(ours.indptr) + np.diff(theirs.indptr)
+    for row, other in [(first, second), (second, first)]:
+        agrees &= ~((indices[row] == other[:, None]) & (distances[row] > 0)).any(axis=1)
+    return first[agrees], second[agrees]
+
+
+def _sorted(indices: Indices, distances: Floats, rows: Indices) -> tuple[Indices, Floats]:
+    """The lists of some rows, the nearest first, and zeros last."""
+    lists, radii = indices[rows], distances[rows]
+    order = np.argsort(np.where(radii > 0, radii, np.inf), axis=1, kind="stable")
+    return np.take_along_axis(lists, order, 1), np.take_along_axis(radii, order, 1)
+
+
+def _are_tied(radii: Floats) -> Mask:
+    return (radii[:, 1:] > 0) & (radii[:, 1:] <= (1 + _ROUNDING) * radii[:, :-1])
 
 
 def _tied_pairs(rows: Indices, radii: Floats) -> Indices:
     """The rows that follow each other in ascending lists, at one distance."""
-    is_tied = (radii[:, 1:] > 0) & (radii[:, 1:] <= (1 + _ROUNDING) * radii[:, :-1])
+    is_tied = _are_tied(radii)
     return np.column_stack([rows[:, :-1][is_tied], rows[:, 1:][is_tied]])
 
 
-def _as_matrix(indices: Indices, weights: Floats) -> Any:
-    """Without zeros, and without a diagonal."""
+def _sample_of(n_rows: int) -> Indices:
+    return np.arange(0, n_rows, 1 + n_rows // _N_SAMPLED_ROWS)
+
+
+def _as_matrix(indices: Indices, weights: Floats, rows: Indices) -> Any:
+    """Some rows, without zeros and without their own entries."""
     from scipy.sparse import csr_array
 
-    rows, ranks = np.nonzero((weights > 0) & (indices != np.arange(len(indices))[:, None]))
-    return csr_array((weights[rows, ranks], (rows, indices[rows, ranks])), (len(indices),) * 2)
+    lists, values = indices[rows], weights[rows]
+    is_kept = (values > 0) & (lists != rows[:, None])
+    starts = np.r_[0, is_kept.sum(axis=1).cumsum()]
+    return csr_array((values[is_kept], lists[is_kept], starts), (len(rows), len(indices)))
 
 
-def _rise_with_overlap(matrix: Any) -> bool:
-    sample = matrix[:: 1 + matrix.shape[0] // _N_SAMPLED_ROWS].tocoo()
+def _rise_with_overlap(indices: Indices, weights: Floats) -> bool:
+    sample = _as_matrix(indices, weights, _sample_of(len(indices))).tocoo()
     # On a lattice, diagonal neighbours share more than adjacent ones do.
     if len(np.unique(sample.data.astype(np.float32))) <= sample.nnz // 10:
         return False
-    shared = ((sample.sign() @ matrix.sign().T)[sample.row, sample.col]).astype(float)
+    others, other_at = np.unique(sample.col, return_inverse=True)
+    overlaps = sample.sign() @ _as_matrix(indices, weights, others).sign().T
+    shared = overlaps.tocsr()[sample.row, other_at]
     lengths = np.maximum(np.bincount(sample.row), 1)
     first, second = (
         values - (np.bincount(sample.row, values) / lengths)[sample.row]
