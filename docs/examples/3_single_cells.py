@@ -28,7 +28,7 @@ counts = np.vstack([simulate(1), simulate(3)])
 
 # %%
 # The usual steps remove the depth, even out the variances, and keep the leading components. With
-# Scanpy, the result is ``adata.obsm["X_pca"]``.
+# Scanpy, that is ``intdim.estimate(adata, key="X_pca")``.
 
 logs = np.log1p(10_000 * counts / counts.sum(axis=1, keepdims=True))
 components = PCA(10, random_state=0).fit_transform(logs)

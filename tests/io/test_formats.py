@@ -1,6 +1,7 @@
 """Each format gives the numbers that its own library wrote, in Python and on the command line."""
 
 import gzip
+import pickle
 import struct
 import sys
 
@@ -339,3 +340,9 @@ def test_a_column_that_is_all_missing_is_not_answered_by_dropping_rows(tmp_path)
     for drop_missing in (False, True):
         with pytest.raises(ValueError, match=r"every row.*--exclude"):
             neighbor_graph(open_rows(path, drop_missing=drop_missing), 2)
+
+
+@pytest.mark.parametrize("name", [*WRITERS, "table.csv"])
+def test_opened_rows_can_be_sent_to_a_worker(tmp_path, name):
+    WRITERS.get(name, FRAME.to_csv)(path := tmp_path / name)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(read(path).stored)), VALUES)

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from intdim import DataWarning, open_rows
-from intdim._io import text
+from intdim._io.text import table
 
 from tests.io.reading import FRAME, LABELLED, VALUES, read
 
@@ -292,7 +292,7 @@ def test_cells_are_split_as_python_splits_them_however_blocks_fall(
     writer = csv.writer(stream := io.StringIO(), delimiter=delimiter)
     writer.writerows([["id", "x", "y", "z"], *zip(names, *VALUES.T.tolist(), strict=True)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "_BLOCK", (size, 1))
+        patch.setattr(table, "_BLOCK", (size, 1))
         data = read_text(stream.getvalue(), "--delimiter", delimiter)
         assert data.stored.row_names() == names
     np.testing.assert_array_equal(data.X, VALUES)
@@ -313,6 +313,7 @@ def test_the_decimal_mark_may_show_late(read_text, early, value):
 def test_a_column_that_is_filled_late_is_not_left_out_as_empty(read_text):
     with pytest.raises(ValueError, match=r"column 'b': the cell is empty\. In all, 30000 cells"):
         read_text("a,b\n" + "0.5,\n" * 30_000 + "0.5,1.5\n")
+    assert read_text("a,b\n" + "0.5,\n" * 30_000 + "0.5,note\n").left_out == {"b": "text"}
 
 
 def test_errors_name_lines_far_down(read_text):

@@ -13,13 +13,13 @@ from intdim._io.assembly import assemble
 from intdim._io.columns import PARTITION_KEY
 from intdim._io.folders import Listing
 from intdim._io.formats import format_of
-from intdim._io.lines import STANDARD_INPUT
 from intdim._io.missing import refuse_missing_text
 from intdim._io.options import TEXT_OPTIONS, Options, check_key, spelled
 from intdim._io.parquet import ParquetTable
 from intdim._io.stored import OTHER_FILE, NoRowsError, Shard, StoredRows, blaming, describe_left_out
 from intdim._io.tables import EMPTY, INDEX, Table
-from intdim._io.text import TextTable
+from intdim._io.text.lines import STANDARD_INPUT
+from intdim._io.text.table import TextTable
 from intdim._parameters import boolean, integer, one_of, optional
 from intdim._text import abridge
 

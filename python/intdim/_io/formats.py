@@ -9,7 +9,7 @@ from intdim._io.options import Options
 from intdim._io.parquet import ParquetTable
 from intdim._io.stored import Shard
 from intdim._io.tables import Table
-from intdim._io.text import TextTable
+from intdim._io.text.table import TextTable
 
 Format: TypeAlias = Callable[[Path, Options], Shard | Table]
 

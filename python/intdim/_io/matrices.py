@@ -54,7 +54,7 @@ class Matrix(ABC):
         if self.n_nonzero is not None:
             width = 1 + self.n_nonzero // max(n_rows, 1)
         start = 0
-        for block in self.blocks(min(_BLOCK_ROWS, 1 + _BLOCK_VALUES // max(width, 1))):
+        for block in self.blocks(rows_per_block(width)):
             yield range(start, start + block.shape[0]), block
             start += block.shape[0]
 
@@ -228,6 +228,10 @@ class Selection(Matrix):
 
     def _cut(self, block: Any) -> Any:
         return block if self.columns is None else block[:, self.columns]
+
+
+def rows_per_block(width: int) -> int:
+    return min(_BLOCK_ROWS, 1 + _BLOCK_VALUES // max(width, 1))
 
 
 def flattened(block: Any, axis: int = 0) -> Any:

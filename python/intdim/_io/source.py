@@ -10,7 +10,7 @@ from intdim._context import Context
 from intdim._data.metric import Metric
 from intdim._data.points import Points
 from intdim._errors import RowError
-from intdim._io.matrices import stack, within
+from intdim._io.matrices import rows_per_block, stack, within
 from intdim._io.spool import Spool
 from intdim._io.stored import StoredRows
 from intdim._types import Indices
@@ -42,13 +42,14 @@ class Source:
     def blocks(self, context: Context, *, is_last: bool) -> Iterator[tuple[int, Points]]:
         """Each block, after the number of its first row. `is_last`: no other pass will follow."""
         shards = self.spool.for_a_pass(context, is_last=is_last)
-        for shard, start in zip(shards, self.stored.starts, strict=True):
-            for span, block in shard.numbered_blocks():
-                first = self.first_row + start + span.start
-                with _numbering(range(first, first + len(span))):
-                    points = Points.of(block, self.metric, context.unreported())
-                yield first, points
-                context.report(start + span.stop, self.n_rows)
+        blocks, n_done = (block for shard in shards for _, block in shard.numbered_blocks()), 0
+        for block in _joined(blocks, rows_per_block(self.width) // 4):
+            first = self.first_row + n_done
+            with _numbering(range(first, first + block.shape[0])):
+                points = Points.of(block, self.metric, context.unreported())
+            yield first, points
+            n_done += block.shape[0]
+            context.report(n_done, self.n_rows)
 
     def fetch(self, rows: Indices, context: Context) -> Points:
         """Some rows, which must ascend."""
@@ -61,6 +62,20 @@ class Source:
         shards = zip(self.spool.for_fetching(context), self.stored.starts, strict=True)
         wanted = ((s, within(rows, range(start, start + s.shape[0]))) for s, start in shards)
         return stack([shard.take(inside) for shard, inside in wanted if len(inside)])
+
+
+def _joined(blocks: Iterator[Any], fewest_rows: int) -> Iterator[Any]:
+    """A search of few rows is mostly overhead, so the blocks of small files go together."""
+    small, n_rows = [], 0
+    for block in blocks:
+        n_rows += block.shape[0]
+        # A mapped block would keep its file open while it waits.
+        small.append(block if n_rows >= fewest_rows else block.copy())
+        if n_rows >= fewest_rows:
+            joined, small, n_rows = stack(small), [], 0
+            yield joined
+    if small:
+        yield stack(small)
 
 
 @contextmanager

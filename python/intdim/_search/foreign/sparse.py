@@ -117,7 +117,8 @@ def _as_matrix(indices: Indices, weights: Floats, rows: Indices) -> Any:
     lists, values = indices[rows], weights[rows]
     is_kept = (values > 0) & (lists != rows[:, None])
     starts = np.r_[0, is_kept.sum(axis=1).cumsum()]
-    return csr_array((values[is_kept], lists[is_kept], starts), (len(rows), len(indices)))
+    shape = len(rows), len(indices)
+    return csr_array((values[is_kept], lists[is_kept], starts), shape).sorted_indices()
 
 
 def _rise_with_overlap(indices: Indices, weights: Floats) -> bool:

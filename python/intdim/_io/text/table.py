@@ -1,4 +1,4 @@
-"""Text tables. The core parses their cells, as `layout` directs."""
+"""A text table, parsed by the core as its layout directs."""
 
 import re
 import reprlib
@@ -12,12 +12,11 @@ import numpy as np
 
 from intdim import _core
 from intdim._data.labels import count_judged_rows
-from intdim._io.layout import Layout, Row, for_core, split
-from intdim._io.lines import STANDARD_INPUT, TextFile
 from intdim._io.matrices import ArrayMatrix
 from intdim._io.options import Options, spelled
 from intdim._io.stored import NoRowsError, Shard
 from intdim._io.tables import (
+    TEXT,
     WORD,
     Column,
     Table,
@@ -26,6 +25,8 @@ from intdim._io.tables import (
     number_column,
     text_column,
 )
+from intdim._io.text.layout import Layout, Row, for_core, split
+from intdim._io.text.lines import STANDARD_INPUT, TextFile
 from intdim._threads import count_threads
 from intdim._types import Floats, Indices
 
@@ -80,7 +81,7 @@ class TextTable(Table):
                 cells = [row[index] for _, row in self._layout.rows if len(row) >= len(self.names)]
                 # A column of nothing but "NA" is missing, and not empty.
                 if not (holds_amounts(cells) if n_words[index] else any(cells)):
-                    return text_column(cells)
+                    return text_column(cells) if any(cells) or not n_words[index] else Column(TEXT)
             # A comment's words may only happen to be as many as the columns.
             is_guess = self._layout.has_comment_names and (np.nan_to_num(head[index]) % 1).any()
             return number_column(None if is_guess else self.names[index], head[index])
