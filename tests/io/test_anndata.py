@@ -184,6 +184,8 @@ def test_local_keeps_the_names_of_the_cells(cells, tmp_path, capsys, name):
     path = tmp_path / name
     (cells.write_h5ad if path.suffix == ".h5ad" else cells.write_zarr)(path)
     assert run_json(capsys, "local", path, "--output", tmp_path / "local.csv")["names"] == NAMES
+    if path.is_dir():
+        assert [open_rows(path / key).row_names() for key in ("X", "obsm/X_pca")] == [NAMES] * 2
     saved = pd.read_csv(tmp_path / "local.csv")
     assert saved.name.tolist() == NAMES
     np.testing.assert_allclose(saved.dimension, intdim.local_dimension(cells), atol=1e-4)

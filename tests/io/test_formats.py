@@ -303,6 +303,8 @@ def test_a_zarr_store_of_any_name_and_a_path_inside_it(tmp_path, name):
     np.testing.assert_array_equal(open_rows(path, "run/a"), VALUES)
     np.testing.assert_array_equal(open_rows(path / "run", "a"), VALUES)
     np.testing.assert_array_equal(open_rows(path / "run/b"), 2 * VALUES)
+    root["other/c"] = 3 * VALUES
+    np.testing.assert_array_equal(open_rows(path / "other"), 3 * VALUES)
 
 
 @pytest.mark.parametrize("flags", [[], ["--queries", "50"]])
@@ -346,3 +348,10 @@ def test_a_column_that_is_all_missing_is_not_answered_by_dropping_rows(tmp_path)
 def test_opened_rows_can_be_sent_to_a_worker(tmp_path, name):
     WRITERS.get(name, FRAME.to_csv)(path := tmp_path / name)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(read(path).stored)), VALUES)
+
+
+def test_a_lone_series_is_read_whatever_its_name(tmp_path):
+    days = pd.date_range("2024-01-01", periods=12)
+    frame = pd.DataFrame({"day": days, "target": VALUES[:, 0], "index": range(12)})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    np.testing.assert_array_equal(read(path).X, VALUES[:, :1])

@@ -9,7 +9,7 @@ from functools import partial
 from intdim._data.labels import IDENTIFIER, LABEL, ROW_NUMBERS, role_by_name
 from intdim._io.options import Options, spelled
 from intdim._io.stored import Shard, blaming
-from intdim._io.tables import EMPTY, INDEX, OTHER, TEXT, Column, Table
+from intdim._io.tables import EMPTY, INDEX, STRUCT, TEXT, Column, Table
 from intdim._parameters import integer
 from intdim._text import abridge
 
@@ -95,15 +95,14 @@ def _judge(table: Table, tables: Sequence[Table], partition_keys: Collection[str
 
 def _last_resort(left_out: dict[int, str]) -> int:
     """Whatever a lone column of numbers is called, it is what the user came for."""
-    numeric = [at for at, role in left_out.items() if role in (LABEL, IDENTIFIER, ROW_NUMBERS)]
-    if OTHER in left_out.values():
+    if STRUCT in left_out.values():
         raise ValueError("no column holds numbers but labels: save the features as lists or floats")
-    if not numeric:
-        raise ValueError(
-            "no column holds numbers. If the cells are not split right, pass "
-            + spelled("delimiter")
-        )
-    return numeric[-1]
+    for role in (LABEL, IDENTIFIER, ROW_NUMBERS):
+        if indices := [index for index, each in left_out.items() if each == role]:
+            return indices[-1]
+    raise ValueError(
+        f"no column holds numbers. If the cells are not split right, pass {spelled('delimiter')}"
+    )
 
 
 def _labels(names: Sequence[str | None]) -> list[str]:

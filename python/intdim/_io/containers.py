@@ -45,16 +45,18 @@ def is_zarr(path: Path) -> bool:
 
 
 def open_zarr(path: Path, options: Options) -> Shard | Table:
-    """A path inside a store is a key in that store."""
-    store = inner = path.resolve()
-    while store.parent != store and is_zarr(store.parent):
+    """A matrix inside a store is opened through that store, which may have its rows' names."""
+    zarr, store = import_extra("zarr", "files"), path.resolve()
+    inner, item = store, zarr.open(str(store), mode="r")
+    while _is_candidate(item) and store.parent != store and is_zarr(store.parent):
         store = store.parent
-    root = partial(import_extra("zarr", "files").open, str(store), mode="r")
-    if _is_array(array := root()):
-        refuse_key(options.key)
-        return as_shard(path, None, array, root)
-    key = "/".join([*inner.relative_to(store).parts, *filter(None, [options.key])])
-    return _open_tree(path, root, key or None)
+    root = partial(zarr.open, str(store), mode="r")
+    if store == inner and not _is_array(item):
+        return _open_tree(path, root, options.key)
+    refuse_key(options.key)
+    if store == inner:
+        return as_shard(path, None, item, root)
+    return _open_tree(path, root, inner.relative_to(store).as_posix())
 
 
 def anndata_key(key: str | None, names: Collection[str]) -> str | None:
@@ -240,7 +242,8 @@ def _as_anndata(shard: Shard, root: Opener, key: str) -> Shard:
     genes = {"X": "var", "layers": "var", "raw": "raw/var"}.get(key.partition("/")[0])
     if genes and _get(root(), genes) is not None:
         return replace(shard, read_genes=partial(_index_of, root, genes))
-    metric = _get(root(), f"uns/{search_record(key)}/params/metric")
+    record = search_record(key)
+    metric = record and _get(root(), f"uns/{record}/params/metric")
     if metric is None:
         return shard
     return replace(shard, recorded_metric=as_text(np.ravel(metric[...]))[0])

@@ -75,6 +75,7 @@ def open_rows(
     Examples
     --------
     >>> import tempfile
+    >>> import numpy as np
     >>> with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
     ...     for part in "ab":
     ...         np.save(f"{folder}/{part}.npy", np.zeros((50, 3)))

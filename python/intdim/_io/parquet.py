@@ -17,6 +17,7 @@ from intdim._io.stored import NoRowsError, Shard
 from intdim._io.tables import (
     INDEX,
     OTHER,
+    STRUCT,
     WORD,
     Column,
     Table,
@@ -66,7 +67,7 @@ class ParquetTable(Table):
                     return text_column(cells)
                 return number_column(name, _core.parse_cells(cells, ord(".")))
             if not _is_number(kind) or (has_vectors and kind == "bool"):
-                return Column(OTHER)
+                return Column(STRUCT if _innermost(kind).num_fields else OTHER)
             return number_column(name, _as_numbers(head[name]))
 
         return list(map(judge, self._dataset.schema.names, self._types))

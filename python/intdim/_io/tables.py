@@ -14,7 +14,7 @@ from intdim._io.matrices import NUMERIC_KINDS, ArrayMatrix
 from intdim._io.stored import Shard
 from intdim._types import Floats
 
-TEXT, EMPTY, OTHER, INDEX = "text", "empty", "not numbers", "index"
+TEXT, EMPTY, OTHER, INDEX, STRUCT = "text", "empty", "not numbers", "index", "structs"
 #: What the core makes of a cell that is no number.
 WORD = np.inf
 
