@@ -243,7 +243,7 @@ def _as_anndata(shard: Shard, root: Opener, key: str) -> Shard:
     if genes and _get(root(), genes) is not None:
         return replace(shard, read_genes=partial(_index_of, root, genes))
     record = search_record(key)
-    metric = record and _get(root(), f"uns/{record}/params/metric")
+    metric = _get(root(), f"uns/{record}/params/metric") if record else None
     if metric is None:
         return shard
     return replace(shard, recorded_metric=as_text(np.ravel(metric[...]))[0])
