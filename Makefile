@@ -4,6 +4,8 @@ VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 export VIRTUAL_ENV := $(VENV)
 export PYO3_PYTHON := $(BIN)/python
+# These watch threads, signals and memory, so no other test runs beside them.
+ALONE := tests/test_threads.py tests/test_context.py
 
 .PHONY: demo test lint docs format build peers
 
@@ -12,7 +14,8 @@ demo: build
 
 test: build
 	cargo test --release --locked
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(addprefix --ignore ,$(ALONE))
+	$(BIN)/pytest $(ALONE)
 
 lint: build
 	cargo fmt --check
