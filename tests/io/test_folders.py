@@ -172,6 +172,12 @@ def test_parts_may_differ_in_columns_that_are_no_features(tmp_path):
         np.testing.assert_array_equal(open_rows(tmp_path, key), VALUES)
 
 
+def test_text_parts_may_differ_in_them_too(tmp_path):
+    FRAME[:8].to_csv(tmp_path / "a.csv", index=False)
+    FRAME[8:].assign(note="a").to_csv(tmp_path / "b.csv", index=False)
+    np.testing.assert_array_equal(open_rows(tmp_path), VALUES)
+
+
 def test_one_partition_has_no_key_either(tmp_path):
     (folder := tmp_path / "year=2021").mkdir()
     FRAME.assign(year=2021).to_parquet(folder / "a.parquet")

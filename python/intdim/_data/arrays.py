@@ -19,6 +19,11 @@ def is_sparse(X: Any) -> bool:
     return sparse is not None and bool(sparse.issparse(X))
 
 
+def values_per_row(X: Any) -> float:
+    """The number that a typical row of a dense or sparse matrix holds."""
+    return float(X.nnz / max(1, X.shape[0]) if is_sparse(X) else X.shape[1])
+
+
 def is_frame(X: Any) -> bool:
     return hasattr(type(X), "columns")
 

@@ -25,7 +25,7 @@ def assemble(
         with blaming(each.name):
             if isinstance(each, Table):
                 shard = choice.apply(each)
-                names = [each.names[index] or "" for index in choice.used_in(each)]
+                names = [choice.table.names[index] or "" for index in choice.used]
             else:
                 shard = _select(_unwrapped(each) if are_wrapped else each, options)
                 names = []

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from intdim import _core
-from intdim._io.matrices import Matrix, Storage, flattened, stack, within
+from intdim._io.matrices import Matrix, Storage, flattened, require_rows, stack, within
 from intdim._types import Indices
 
 
@@ -63,7 +62,6 @@ class DaskMatrix(Matrix):
     def load(self) -> Any:
         from dask.delayed import delayed
 
-        n_values = self.n_nonzero or prod(self.shape)
-        _core.require_memory(16.0 * n_values, "all rows at once (try n_queries)")
+        require_rows(16 * (self.n_nonzero or prod(self.shape)))
         chunks = [chunk for _, chunk in self.chunks()]
         return stack(delayed(chunks).compute()) if chunks else np.empty(self.shape)

@@ -52,14 +52,14 @@ class Choice:
 
     def apply(self, table: Table) -> Shard:
         labels, theirs = _labels(self.table.names), _labels(table.names)
-        shard = table.select(self.used_in(table))
+        shard = table.select(self._used_in(table))
         if shard.read_names is None and self.naming is not None and labels[self.naming] in theirs:
             naming = theirs.index(labels[self.naming])
             shard = replace(shard, read_names=partial(table.cells, naming))
         left_out = {labels[index]: role for index, role in self.left_out.items()} | shard.left_out
         return replace(shard, features=[labels[index] for index in self.used], left_out=left_out)
 
-    def used_in(self, table: Table) -> list[int]:
+    def _used_in(self, table: Table) -> list[int]:
         """Where a file has the columns. They may come in another order, and beside other labels."""
         if table is self.table:
             return self.used

@@ -18,7 +18,7 @@ NUMERIC_KINDS = "biuf"
 # A block is large enough that its index pays, and small enough to keep memory well under 1 GB.
 _BLOCK_VALUES = 1 << 24
 _BLOCK_ROWS = 1 << 20
-#: Before version 3.16, h5py's time for a list of rows grows with the square of its length.
+#: Before version 3.16, h5py is very slow to read a long list of rows at once.
 _ROWS_PER_INDEX = 256
 
 
@@ -125,7 +125,7 @@ class ArrayMatrix(Matrix):
         if is_sparse(array):
             return array
         if not isinstance(array, np.ndarray):
-            _require_rows(math.prod(self.shape) * array.dtype.itemsize)
+            require_rows(math.prod(self.shape) * array.dtype.itemsize)
         return self._rows(slice(None))
 
     def transposed(self) -> Matrix:
@@ -180,7 +180,7 @@ class CompressedRows(Matrix):
         return self._rows(entries, starts)
 
     def load(self) -> Any:
-        _require_rows(16 * self.n_nonzero)
+        require_rows(16 * self.n_nonzero)
         return self._rows(slice(self.n_nonzero), self.starts)
 
     def _rows(self, entries: slice | Indices, starts: Indices) -> Any:
@@ -259,12 +259,12 @@ def join(matrices: Sequence[Matrix]) -> Any:
     shape = sum(matrix.shape[0] for matrix in matrices), matrices[0].shape[1]
     blocks = (block for matrix in matrices for _, block in matrix.numbered_blocks())
     if shape[0] and matrices[0].n_nonzero is not None:
-        _require_rows(32 * sum(matrix.n_nonzero or 0 for matrix in matrices))
+        require_rows(32 * sum(matrix.n_nonzero or 0 for matrix in matrices))
         return stack(list(blocks))
     joined, start = np.empty((0, shape[1]), dtype=bool), 0
     for block in blocks:
         if (dtype := np.result_type(joined.dtype, block.dtype)) != joined.dtype or not start:
-            _require_rows(math.prod(shape) * dtype.itemsize)
+            require_rows(math.prod(shape) * dtype.itemsize)
             joined, earlier = np.empty(shape, dtype), joined
             joined[:start] = earlier[:start]
         joined[start : start + len(block)] = block
@@ -277,7 +277,7 @@ def within(rows: Indices, span: range) -> Indices:
     return rows[slice(*np.searchsorted(rows, [span.start, span.stop]))] - span.start
 
 
-def _require_rows(n_bytes: int) -> None:
+def require_rows(n_bytes: int) -> None:
     _core.require_memory(float(n_bytes), "all rows at once (try n_queries)")
 
 

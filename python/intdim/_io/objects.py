@@ -44,7 +44,7 @@ def as_stored(X: Any) -> StoredRows:
     if isinstance(X, StoredRows):
         return X
     is_ready = is_sparse(X) or (
-        isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf"
+        isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in NUMERIC_KINDS
     )
     return StoredRows([Shard(IN_MEMORY, ArrayMatrix.of(X if is_ready else as_table(X)))])
 

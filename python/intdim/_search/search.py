@@ -7,13 +7,13 @@ import numpy as np
 
 from intdim import _core
 from intdim._context import Context
-from intdim._data.arrays import is_sparse
+from intdim._data.arrays import values_per_row
 from intdim._data.metric import EUCLIDEAN, PRECOMPUTED, Metric
 from intdim._data.points import Points
 from intdim._docstrings import documented
 from intdim._errors import RowError
 from intdim._io.missing import explained
-from intdim._io.objects import as_stored, has_sparse_rows, key_of, open_object
+from intdim._io.objects import has_sparse_rows, key_of, open_object
 from intdim._io.reading import read_in_blocks, read_whole
 from intdim._io.source import Source
 from intdim._io.stored import StoredRows
@@ -126,7 +126,7 @@ class Search:
         can_sample = self.method == FASTEST and not self.metric.is_precomputed and len(shape) == 2
         if self.n_queries is not None or not can_sample or self.is_graph(X):
             return self
-        width = as_stored(X).width if is_sparse(X) or isinstance(X, StoredRows) else shape[1]
+        width = X.width if isinstance(X, StoredRows) else values_per_row(X)
         return replace(self, n_queries=_DEFAULT_QUERIES) if is_slow(shape[0], width) else self
 
     def read(self, X: Any, context: Context) -> Input:

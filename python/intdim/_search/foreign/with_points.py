@@ -4,7 +4,7 @@ import numpy as np
 
 from intdim import _core
 from intdim._context import Context
-from intdim._data.arrays import is_sparse
+from intdim._data.arrays import values_per_row
 from intdim._data.points import Points
 from intdim._search.backends import is_slow
 from intdim._search.foreign.given import Given
@@ -13,7 +13,7 @@ from intdim._search.foreign.lists import SUSPECT, Lists, rank, require_neighbors
 from intdim._types import Floats, Indices, Mask
 
 _N_RANDOM_PAIRS = 1000
-#: Lists that hold a smaller fraction of the true neighbours read several percent too low.
+#: Missed neighbours read as too low a dimension, so lists must hold this fraction of the true ones.
 _LEAST_RECALL, _ROWS_FOR_RECALL = 0.9, 200
 
 
@@ -67,10 +67,8 @@ def _recall(
 
 def _report_recall(recall: float, points: Points, context: Context) -> None:
     fault = f"The lists hold only {recall:.0%} of the true neighbours (their recall)"
-    values = points.values
-    if is_slow(
-        points.n_rows, values.nnz / points.n_rows if is_sparse(values) else points.n_features
-    ):
+    width = points.n_features if points.metric.is_precomputed else values_per_row(points.values)
+    if is_slow(points.n_rows, width):
         raise ValueError(
             f"{fault}, which reads as too low a dimension. Search more thoroughly, as with a "
             "higher nprobe, or pass X itself with n_queries"
