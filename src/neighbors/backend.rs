@@ -1,15 +1,10 @@
-//! The seam that every search passes, and the choice of the fastest back end.
+//! The seam that every search passes.
 
 use super::lists::List;
-use super::{Block, Blocked, Exclusion, Inverted, KdTree, NeighborLists, Scan, search};
-use super::{blocked, inverted, kd_tree};
+use super::{Block, Exclusion, NeighborLists};
 use crate::Result;
+use crate::error::ensure;
 use crate::exec::Control;
-use crate::numeric::stats::{self, spread_sample};
-use crate::points::{Dense, Points};
-use crate::simd::InstructionSet;
-
-const TRIAL_QUERIES: usize = 5;
 
 /// A way to find the rows that may be among each query's nearest.
 pub trait Backend: Sync {
@@ -28,11 +23,66 @@ pub struct Task<'a> {
     /// The points among which to find them.
     pub rows: Block<'a>,
     pub(super) exclusion: Exclusion,
+    /// For each query, a distance beyond which no row is wanted, if that is known.
+    pub(super) reaches: Option<&'a [f64]>,
     /// Takes one step of progress for each query.
     pub control: &'a Control,
 }
 
 impl Task<'_> {
+    /// Each query's `k` nearest rows. Those beyond its [reach](Self::reach) may be missing.
+    pub(super) fn run(&self, k: usize, backend: &dyn Backend) -> Result<NeighborLists> {
+        ensure!(
+            self.queries.points.is_comparable(self.rows.points),
+            "the queries and the rows differ in their features or their metric"
+        );
+        let mut lists = NeighborLists::empty(self.queries.len(), k, self.control)?;
+        if !self.queries.is_empty() && !self.rows.is_empty() {
+            self.control.expect(self.queries.len());
+            backend.propose(self, &mut lists)?;
+        }
+        Ok(lists)
+    }
+
+    /// The same for some members of the queries, among some members of the rows or all of them.
+    pub(super) fn search_part(
+        &self,
+        queries: &[usize],
+        rows: Option<&[usize]>,
+        k: usize,
+        backend: &dyn Backend,
+    ) -> Result<NeighborLists> {
+        let positions = |block: &Block, members: &[usize]| {
+            Vec::from_iter(members.iter().map(|&member| block.members[member]))
+        };
+        let reaches = Vec::from_iter(queries.iter().map(|&query| self.reach(query)));
+        let (queries, rows) =
+            (positions(&self.queries, queries), rows.map(|rows| positions(&self.rows, rows)));
+        let rows = Block { members: rows.as_deref().unwrap_or(self.rows.members), ..self.rows };
+        let is_mutual = self.queries.is(&self.rows) && queries == rows.members;
+        let queries = if is_mutual { rows } else { Block { members: &queries, ..self.queries } };
+        let control = &self.control.unreported();
+        Task { queries, rows, reaches: Some(&reaches), control, ..*self }.run(k, backend)
+    }
+
+    /// Replaces the lists of some queries with what `backend` finds.
+    pub(super) fn redo(
+        &self,
+        queries: &[usize],
+        backend: &dyn Backend,
+        lists: &mut NeighborLists,
+    ) -> Result<()> {
+        let found = self.search_part(queries, None, lists.k, backend)?;
+        queries.iter().enumerate().for_each(|(i, &query)| lists.copy_list(query, &found, i));
+        Ok(())
+    }
+
+    /// The distance beyond which a member of `queries` wants no row.
+    #[inline]
+    pub fn reach(&self, query: usize) -> f64 {
+        self.reaches.map_or(f64::INFINITY, |reaches| reaches[query])
+    }
+
     /// How many of a query's nearest rows are sure to hold `k` that may be its neighbours.
     pub fn n_nearest(&self, k: usize) -> usize {
         k.saturating_add(self.exclusion.most_rows()).min(self.rows.len())
@@ -70,37 +120,4 @@ impl Task<'_> {
             list.offer_many(self.rows.first_row, positions, &distances);
         }
     }
-}
-
-/// Whichever exact back end is the fastest for the data at hand.
-#[derive(Clone, Copy, Debug)]
-pub struct Fastest;
-
-impl Backend for Fastest {
-    fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        // With so few rows or queries, building an index costs more than it saves.
-        let is_tiny = task.rows.len() <= 64 || task.queries.len() <= TRIAL_QUERIES;
-        let backend: &dyn Backend = match task.rows.points {
-            _ if is_tiny => &Scan,
-            Points::Dense(dense)
-                if kd_tree::suits(dense, task.exclusion) && is_crowded(task, dense, lists.k)? =>
-            {
-                &KdTree
-            }
-            Points::Dense(dense) if blocked::suits(dense) => &Blocked(InstructionSet::best()),
-            Points::Sparse(sparse) if inverted::suits(sparse) => &Inverted,
-            _ => &Scan,
-        };
-        backend.propose(task, lists)
-    }
-}
-
-/// Whether the neighbours of a few queries lie too close for the blocked search's sketch to tell
-/// them apart, as on a long curve or in tight clusters.
-fn is_crowded(task: &Task, dense: &Dense, k: usize) -> Result<bool> {
-    let trial: Vec<usize> = spread_sample(task.queries.members, TRIAL_QUERIES).collect();
-    let queries = Block { members: &trial, ..task.queries };
-    let lists = search(queries, task.rows, k, task.exclusion, &Scan, &task.control.unreported())?;
-    let mut reaches: Vec<f64> = lists.distances.chunks_exact(k).map(|list| list[k - 1]).collect();
-    Ok(stats::quantile(&mut reaches, 0.25) < blocked::resolution(dense, task.rows.members))
 }

@@ -59,6 +59,13 @@ impl NeighborLists {
             .take_while(|&(row, _)| row != Self::NO_ROW)
     }
 
+    /// Replaces a query's list with that of query `source` in `other`.
+    pub(super) fn copy_list(&mut self, query: usize, other: &Self, source: usize) {
+        let (list, entries) = (self.list(query), source * other.k..(source + 1) * other.k);
+        list.rows.copy_from_slice(&other.rows[entries.clone()]);
+        list.distances.copy_from_slice(&other.distances[entries]);
+    }
+
     /// One query's list.
     pub(super) fn list(&mut self, query: usize) -> List<'_> {
         let entries = query * self.k..(query + 1) * self.k;
@@ -196,11 +203,17 @@ impl List<'_> {
         }
     }
 
+    /// Forgets the rows beyond a distance.
+    pub fn truncate(&mut self, reach: f64) {
+        let kept = self.distances.partition_point(|&distance| distance <= reach);
+        self.rows[kept..].fill(NeighborLists::NO_ROW);
+        self.distances[kept..].fill(f64::INFINITY);
+        self.found = 0;
+    }
+
     /// Forgets every row.
     pub fn clear(&mut self) {
-        self.rows.fill(NeighborLists::NO_ROW);
-        self.distances.fill(f64::INFINITY);
-        self.found = 0;
+        self.truncate(f64::NEG_INFINITY);
     }
 }
 

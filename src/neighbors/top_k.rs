@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use super::{Backend, Block, Exclusion, NeighborLists, Occurrences, Task};
 use crate::Result;
-use crate::error::ensure;
 use crate::exec::Control;
 use crate::points::Points;
 
@@ -30,16 +29,7 @@ pub fn search(
     backend: &dyn Backend,
     control: &Control,
 ) -> Result<NeighborLists> {
-    ensure!(
-        queries.points.is_comparable(rows.points),
-        "the queries and the rows differ in their features or their metric"
-    );
-    let mut lists = NeighborLists::empty(queries.len(), k, control)?;
-    if !queries.is_empty() && !rows.is_empty() {
-        control.expect(queries.len());
-        backend.propose(&Task { queries, rows, exclusion, control }, &mut lists)?;
-    }
-    Ok(lists)
+    Task { queries, rows, exclusion, reaches: None, control }.run(k, backend)
 }
 
 impl TopK {
@@ -66,7 +56,12 @@ impl TopK {
         let queries = Block { points: queries, members: &everyone, first_row: usize::MAX / 2 };
         let members = Vec::from_iter(distinct.iter().map(|each| each.first_row));
         let block = Block { points: rows, members: &members, first_row };
-        let lists = search(queries, block, self.lists.k, Exclusion::default(), backend, control)?;
+        // Only a row within a list's reach can enter it, or repeat one that it holds.
+        let reaches: Vec<f64> = self.lists.lists().map(|list| list.reach()).collect();
+        let exclusion = Exclusion::default();
+        let task = Task { queries, rows: block, exclusion, reaches: Some(&reaches), control };
+        let mut lists = task.run(self.lists.k, backend)?;
+        lists.lists().zip(&reaches).for_each(|(mut list, &reach)| list.truncate(reach));
         let found: HashSet<usize> = lists.rows.iter().copied().collect();
         let listed = found.into_iter().filter_map(|row| {
             let member = members.binary_search(&(row - first_row)).ok()?;

@@ -1,8 +1,8 @@
 //! Coordinates in a row-major array.
 
 use super::Rounding;
-use super::metric::{DenseGaps, ListedGaps, Metric, euclidean_to_each};
-use super::values::{Values, widen, with_slice};
+use super::metric::{DenseGaps, Metric, PeriodicGaps, euclidean_to_each, shorter_way};
+use super::values::{Values, with_slice};
 use crate::Result;
 use crate::error::ensure;
 use crate::simd::{prefetch_start, vectorized};
@@ -102,16 +102,6 @@ impl<'a> Dense<'a> {
         B: Copy + Into<f64>,
     {
         let row = |j: usize| &others[j * a.len()..][..a.len()];
-        if let Some(period) = self.period {
-            for (out, &j) in out.iter_mut().zip(rows) {
-                let columns = || a.iter().zip(row(j)).zip(period);
-                let gaps = || {
-                    columns().map(|((&a, &b), &length)| shorter_way(widen(a) - widen(b), length))
-                };
-                *out = self.metric.distance(ListedGaps(gaps), a.len());
-            }
-            return;
-        }
         // The rows lie at random addresses. Asking for the start of each lets their loads overlap.
         for &j in rows {
             prefetch_start(row(j), PREFETCHED_LINES);
@@ -119,6 +109,12 @@ impl<'a> Dense<'a> {
         vectorized(
             #[inline(always)]
             || {
+                if let Some(period) = self.period {
+                    for (out, &j) in out.iter_mut().zip(rows) {
+                        *out = self.metric.distance(PeriodicGaps(a, row(j), period), a.len());
+                    }
+                    return;
+                }
                 let fours = if self.metric == Metric::Euclidean { rows.as_chunks().0 } else { &[] };
                 for (out, &[p, q, r, s]) in out.as_chunks_mut().0.iter_mut().zip(fours) {
                     *out = euclidean_to_each(a, [row(p), row(q), row(r), row(s)]);
@@ -143,10 +139,4 @@ impl<'a> Dense<'a> {
         });
         Rounding::of(coordinates, self.n_rows(), |row, column| self.row(row).get(column))
     }
-}
-
-/// The gap between two points of a circle of the given length.
-#[inline(always)]
-fn shorter_way(gap: f64, length: f64) -> f64 {
-    gap.abs().min(length - gap.abs())
 }

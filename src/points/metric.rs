@@ -72,7 +72,7 @@ pub(super) fn euclidean_to_each<A: Copy + Into<f64>, B: Copy + Into<f64>, const 
     a: &[A],
     rows: [&[B]; N],
 ) -> [f64; N] {
-    let mut distances = reduce_dense(a, rows, square, add);
+    let mut distances = reduce_dense(a, rows, |gap, _| square(gap), add);
     for (distance, b) in distances.iter_mut().zip(rows) {
         *distance = root(*distance, DenseGaps(a, b));
     }
@@ -105,11 +105,34 @@ pub(super) struct DenseGaps<'a, A, B>(pub &'a [A], pub &'a [B]);
 impl<A: Copy + Into<f64>, B: Copy + Into<f64>> Gaps for DenseGaps<'_, A, B> {
     #[inline(always)]
     fn reduce(self, term: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
-        reduce_dense(self.0, [self.1], term, combine)[0]
+        reduce_dense(self.0, [self.1], |gap, _| term(gap), combine)[0]
     }
 }
 
-/// [`Gaps::reduce`] between `a` and each of some rows.
+/// The gaps between two dense rows, the shorter way round the period of each column.
+#[derive(Clone, Copy)]
+pub(super) struct PeriodicGaps<'a, A, B>(pub &'a [A], pub &'a [B], pub &'a [f64]);
+
+impl<A: Copy + Into<f64>, B: Copy + Into<f64>> Gaps for PeriodicGaps<'_, A, B> {
+    #[inline(always)]
+    fn reduce(self, term: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
+        let period = &self.2[..self.0.len()];
+        let chunks = period.as_chunks::<8>().0;
+        let length = |[chunk, lane]: [usize; 2]| {
+            chunks.get(chunk).map_or_else(|| period[8 * chunk + lane], |chunk| chunk[lane])
+        };
+        reduce_dense(self.0, [self.1], |gap, at| term(shorter_way(gap, length(at))), combine)[0]
+    }
+}
+
+/// The gap between two points of a circle of the given length.
+#[inline(always)]
+pub(super) fn shorter_way(gap: f64, length: f64) -> f64 {
+    let (direct, around) = (gap.abs(), length - gap.abs());
+    if direct < around { direct } else { around }
+}
+
+/// [`Gaps::reduce`] between `a` and each of some rows. `term` also gets the column, divided by 8.
 ///
 /// Eight running sums fill the vector registers. The order is fixed, and is NumPy's for rows of up
 /// to 128 features.
@@ -118,7 +141,7 @@ impl<A: Copy + Into<f64>, B: Copy + Into<f64>> Gaps for DenseGaps<'_, A, B> {
 fn reduce_dense<A: Copy + Into<f64>, B: Copy + Into<f64>, const N: usize>(
     a: &[A],
     rows: [&[B]; N],
-    term: impl Fn(f64) -> f64,
+    term: impl Fn(f64, [usize; 2]) -> f64,
     combine: impl Fn(f64, f64) -> f64,
 ) -> [f64; N] {
     let chunks = a.as_chunks::<8>().0;
@@ -133,7 +156,7 @@ fn reduce_dense<A: Copy + Into<f64>, B: Copy + Into<f64>, const N: usize>(
             for i in 0..N {
                 for lane in 0..8 {
                     let gap = chunks[chunk][lane].into() - others[i][chunk][lane].into();
-                    sums[i][lane] = combine(sums[i][lane], term(gap));
+                    sums[i][lane] = combine(sums[i][lane], term(gap, [chunk, lane]));
                 }
             }
         }
@@ -148,7 +171,8 @@ fn reduce_dense<A: Copy + Into<f64>, B: Copy + Into<f64>, const N: usize>(
     }
     for column in 8 * chunks.len()..a.len() {
         for i in 0..N {
-            totals[i] = combine(totals[i], term(a[column].into() - rows[i][column].into()));
+            let gap = a[column].into() - rows[i][column].into();
+            totals[i] = combine(totals[i], term(gap, [chunks.len(), column % 8]));
         }
     }
     totals

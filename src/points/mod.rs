@@ -13,6 +13,7 @@ pub use metric::{Metric, norm};
 pub use rounding::Rounding;
 pub use sparse::Sparse;
 pub use values::Values;
+pub(crate) use values::with_slice;
 
 use rayon::prelude::*;
 
@@ -45,6 +46,46 @@ impl<'a> Points<'a> {
         }
     }
 
+    /// The number of columns, which for distances is that of the rows.
+    pub fn n_features(&self) -> usize {
+        match self {
+            Self::Dense(dense) => dense.n_features(),
+            Self::Sparse(sparse) => sparse.n_features(),
+            Self::Matrix(matrix) => matrix.n_rows(),
+        }
+    }
+
+    /// The metric, if there are coordinates.
+    pub fn metric(&self) -> Option<Metric> {
+        match self {
+            Self::Dense(dense) => Some(dense.metric()),
+            Self::Sparse(sparse) => Some(sparse.metric()),
+            Self::Matrix(_) => None,
+        }
+    }
+
+    /// The period of each column, if any has one.
+    pub fn period(&self) -> Option<&'a [f64]> {
+        if let Self::Dense(dense) = self { dense.period() } else { None }
+    }
+
+    /// Every coordinate of row `i`. A sparse row is written out to `expanded`.
+    ///
+    /// # Panics
+    /// If there are no coordinates.
+    pub fn coordinates<'b>(&'b self, i: usize, expanded: &'b mut Vec<f64>) -> Values<'b> {
+        match self {
+            Self::Dense(dense) => dense.row(i),
+            Self::Sparse(sparse) => Values::F64(sparse.expand(i, expanded)),
+            Self::Matrix(_) => panic!("a distance matrix has no coordinates"),
+        }
+    }
+
+    /// Roughly what a distance to a random row costs.
+    pub fn cycles_per_distance(&self) -> f64 {
+        40.0 + 0.8 * self.n_features() as f64
+    }
+
     /// The distance between rows `i` and `j`.
     #[inline]
     pub fn distance(&self, i: usize, j: usize) -> f64 {
@@ -66,9 +107,7 @@ impl<'a> Points<'a> {
     pub fn distances_to(&self, i: usize, other: &Points, rows: &[usize], out: &mut [f64]) {
         match (self, other) {
             (Self::Dense(a), Points::Dense(b)) => a.distances_to(i, b, rows, out),
-            (Self::Sparse(a), Points::Sparse(b)) => {
-                out.iter_mut().zip(rows).for_each(|(out, &j)| *out = a.distance_to(i, b, j));
-            }
+            (Self::Sparse(a), Points::Sparse(b)) => a.distances_to(i, b, rows, out),
             (Self::Matrix(matrix), Points::Matrix(_)) => {
                 out.iter_mut().zip(rows).for_each(|(out, &j)| *out = matrix.get(i, j));
             }

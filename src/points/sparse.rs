@@ -1,14 +1,20 @@
 //! Coordinates in compressed sparse rows.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::Rounding;
-use super::metric::{ListedGaps, Metric};
+use super::metric::{DenseGaps, Gaps, Metric};
 use super::values::Values;
 use crate::Result;
 use crate::error::ensure;
+use crate::simd::vectorized;
+
+/// A row is *full* if one in so many of its values is not zero.
+const FULL: usize = 32;
 
 /// Finite sparse coordinates and their metric.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +49,7 @@ impl<'a> Sparse<'a> {
                 && offsets.is_sorted()
                 && offsets.last() == Some(&values.len())
                 && columns.len() == values.len()
-                && (0..sparse.n_rows()).all(is_canonical),
+                && (0..sparse.n_rows()).into_par_iter().all(is_canonical),
             "the sparse matrix is malformed"
         );
         Values::F64(values).check(|index| {
@@ -86,9 +92,42 @@ impl<'a> Sparse<'a> {
         firsts.values().filter(|&&(_, count)| count < rows.len()).count()
     }
 
-    pub(super) fn distance_to(&self, i: usize, other: &Sparse, j: usize) -> f64 {
-        let gaps = || aligned(self.row(i), other.row(j)).map(|(_, a, b)| a - b);
-        self.metric.distance(ListedGaps(gaps), self.n_features)
+    /// The fraction of the values that are not zero.
+    pub fn density(&self) -> f64 {
+        self.values.len() as f64 / (self.n_rows() as f64 * self.n_features as f64)
+    }
+
+    /// Whether row `i` has so many entries that it is best compared to its like as a dense row.
+    #[inline]
+    pub fn is_full(&self, i: usize) -> bool {
+        FULL * self.row(i).0.len() >= self.n_features
+    }
+
+    /// Writes out row `i`, zeros included.
+    pub(super) fn expand<'b>(&self, i: usize, out: &'b mut Vec<f64>) -> &'b [f64] {
+        let (columns, values) = self.row(i);
+        out.clear();
+        out.resize(self.n_features, 0.0);
+        columns.iter().zip(values).for_each(|(&column, &value)| out[column as usize] = value);
+        out
+    }
+
+    pub(super) fn distances_to(&self, i: usize, other: &Sparse, rows: &[usize], out: &mut [f64]) {
+        let (mut own, mut theirs) = (Vec::new(), Vec::new());
+        for (out, &j) in out.iter_mut().zip(rows) {
+            *out = if self.is_full(i) && other.is_full(j) {
+                if own.is_empty() {
+                    self.expand(i, &mut own);
+                }
+                let gaps = DenseGaps(&own, other.expand(j, &mut theirs));
+                vectorized(
+                    #[inline(always)]
+                    || self.metric.distance(gaps, self.n_features),
+                )
+            } else {
+                self.metric.distance(SparseGaps(self.row(i), other.row(j)), self.n_features)
+            };
+        }
     }
 
     pub(super) fn rounding(&self, i: usize, j: usize) -> Option<Rounding> {
@@ -98,6 +137,26 @@ impl<'a> Sparse<'a> {
             let (columns, values) = self.row(row);
             columns.binary_search(&(column as u32)).map_or(0.0, |at| values[at])
         })
+    }
+}
+
+/// The gaps between two sparse rows.
+#[derive(Clone, Copy)]
+struct SparseGaps<'a>((&'a [u32], &'a [f64]), (&'a [u32], &'a [f64]));
+
+impl Gaps for SparseGaps<'_> {
+    /// The columns that only one row has are summed apart. So for rows that share none, the result
+    /// depends on their own sums alone, and not on how their columns interleave.
+    #[inline(always)]
+    fn reduce(self, term: impl Fn(f64) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
+        let (mut first, mut second, mut shared) = (0.0, 0.0, 0.0);
+        for (_, a, b) in aligned(self.0, self.1) {
+            let term_if = |is_in: bool| select_unpredictable(is_in, term(a - b), 0.0);
+            first = combine(first, term_if(b == 0.0));
+            second = combine(second, term_if(a == 0.0));
+            shared = combine(shared, term_if((a != 0.0) & (b != 0.0)));
+        }
+        combine(combine(first, second), shared)
     }
 }
 

@@ -28,7 +28,7 @@ macro_rules! with_slice {
         }
     };
 }
-pub(super) use with_slice;
+pub(crate) use with_slice;
 
 /// Converts either width to float64.
 #[inline(always)]

@@ -8,6 +8,7 @@ use super::points::Points;
 use crate::error::ensure;
 use crate::neighbors::{
     Backend, Bisection, Blocked, Division, Fastest, Inverted, KdTree, NeighborLists, Scan, Task,
+    Tiled,
 };
 use crate::simd::InstructionSet;
 use crate::{Error, Result};
@@ -40,6 +41,7 @@ impl Method {
             "exact" => Box::new(Fastest),
             "kd_tree" => Box::new(KdTree),
             "blocked" => Box::new(Blocked(InstructionSet::best())),
+            "tiled" => Box::new(Tiled { instructions: InstructionSet::best(), tries_bytes: true }),
             "inverted" => Box::new(Inverted),
             "scan" => Box::new(Scan),
             "glue" => Box::new(Bisection { division: Division::Glue, alpha }),

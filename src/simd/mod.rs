@@ -14,7 +14,7 @@ mod portable;
 /// The number of points that one vector operation serves.
 pub const LANES: usize = 16;
 
-/// Two consecutive integer coordinates of one point.
+/// Two consecutive integer coordinates of one point. Some operations read it as bytes or as bits.
 pub type Pair = [i16; 2];
 
 /// The same two coordinates of [`LANES`] points: one cache line.
@@ -22,12 +22,17 @@ pub type Pair = [i16; 2];
 #[repr(C, align(64))]
 pub struct Strip(pub [Pair; LANES]);
 
+#[cfg(target_arch = "x86_64")]
+const BITS_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+
 /// Integer operations on [`LANES`] points at once.
 pub trait Simd: Copy {
     /// A [`Pair`] in each lane.
     type Pairs: Copy;
     /// An `i32` in each lane.
     type Sums: Copy;
+    /// The numbers of single points and of strips whose sums fill half of the registers.
+    const TILE: [usize; 2];
 
     /// Loads a pair into each lane.
     fn load(self, strip: &Strip) -> Self::Pairs;
@@ -35,8 +40,16 @@ pub trait Simd: Copy {
     fn splat(self, pair: Pair) -> Self::Pairs;
     /// `x - clamp(x, low, high)` for each coordinate.
     fn outside(self, x: Self::Pairs, low: Self::Pairs, high: Self::Pairs) -> Self::Pairs;
+    /// `|a - b|` for each coordinate.
+    fn gap(self, a: Self::Pairs, b: Self::Pairs) -> Self::Pairs;
+    /// `min(gap, length - gap)` for each coordinate.
+    fn shorter_way(self, gap: Self::Pairs, length: Self::Pairs) -> Self::Pairs;
     /// `sums + a[0] * b[0] + a[1] * b[1]` in each lane.
     fn add_products(self, sums: Self::Sums, a: Self::Pairs, b: Self::Pairs) -> Self::Sums;
+    /// The same for the four bytes of each lane, which are unsigned in `a` and signed in `b`.
+    fn add_byte_products(self, sums: Self::Sums, a: Self::Pairs, b: Self::Pairs) -> Self::Sums;
+    /// Adds the number of bits in which `a` and `b` differ, in each lane.
+    fn add_differing_bits(self, sums: Self::Sums, a: Self::Pairs, b: Self::Pairs) -> Self::Sums;
     /// Loads an integer into each lane.
     fn load_sums(self, values: &[i32; LANES]) -> Self::Sums;
     /// The integers of all lanes.
@@ -59,12 +72,18 @@ pub trait Kernel {
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub enum InstructionSet {
+    /// AVX-512 F, BW and VNNI.
+    #[cfg(target_arch = "x86_64")]
+    Avx512Vnni(avx512::Avx512<true>),
     /// AVX-512 F and BW.
     #[cfg(target_arch = "x86_64")]
-    Avx512(avx512::Avx512),
+    Avx512(avx512::Avx512<false>),
+    /// AVX2 and AVX-VNNI.
+    #[cfg(target_arch = "x86_64")]
+    Avx2Vnni(avx2::Avx2<true>),
     /// AVX2.
     #[cfg(target_arch = "x86_64")]
-    Avx2(avx2::Avx2),
+    Avx2(avx2::Avx2<false>),
     /// Arm's NEON.
     #[cfg(target_arch = "aarch64")]
     Neon(neon::Neon),
@@ -77,7 +96,11 @@ impl InstructionSet {
     pub fn available() -> impl Iterator<Item = Self> {
         let detected = [
             #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512Vnni),
+            #[cfg(target_arch = "x86_64")]
             avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            avx2::Avx2::detect().map(Self::Avx2Vnni),
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "aarch64")]
@@ -92,19 +115,39 @@ impl InstructionSet {
         Self::available().next().unwrap_or(Self::Portable)
     }
 
-    /// Runs a kernel with these instructions.
-    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    /// The products of 16-bit and of 8-bit integers that a core adds up in a cycle, roughly.
+    pub fn products_per_cycle(self) -> [f64; 2] {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(simd) => simd.enter(
-                #[inline(always)]
-                || kernel.run(simd),
-            ),
+            Self::Avx512Vnni(_) => [50.0, 100.0],
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => simd.enter(
-                #[inline(always)]
-                || kernel.run(simd),
-            ),
+            Self::Avx2Vnni(_) => [28.0, 56.0],
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) | Self::Avx2(_) => [28.0, 24.0],
+            _ => [12.0, 10.0],
+        }
+    }
+
+    /// Runs a kernel with these instructions.
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        macro_rules! enter {
+            ($simd:ident) => {
+                $simd.enter(
+                    #[inline(always)]
+                    || kernel.run($simd),
+                )
+            };
+        }
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512Vnni(simd) => enter!(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => enter!(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2Vnni(simd) => enter!(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => enter!(simd),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => kernel.run(simd),
             Self::Portable => kernel.run(portable::Portable),
@@ -118,7 +161,9 @@ impl InstructionSet {
 #[inline(always)]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = avx2::Avx2::detect() {
+    if let Some(simd) = avx512::Avx512::<false>::detect() {
+        return simd.enter(work);
+    } else if let Some(simd) = avx2::Avx2::<false>::detect() {
         return simd.enter(work);
     }
     work()
@@ -144,6 +189,14 @@ pub fn prefetch_start<T>(values: &[T], n_lines: usize) {
     values.iter().step_by(64 / size_of::<T>()).take(n_lines).for_each(prefetch);
 }
 
+/// Clears the lowest set bit, and returns its position.
+#[inline(always)]
+pub fn take_bit(mask: &mut u64) -> usize {
+    let position = mask.trailing_zeros() as usize;
+    *mask &= *mask - 1;
+    position
+}
+
 #[cfg(test)]
 mod tests {
     use std::array::from_fn;
@@ -154,7 +207,7 @@ mod tests {
     struct Exercise(i32);
 
     impl Kernel for Exercise {
-        type Output = ([i32; LANES], [i32; LANES], u16);
+        type Output = ([[i32; LANES]; 5], u16);
 
         fn run<S: Simd>(self, simd: S) -> Self::Output {
             let value = |i: usize| ((self.0 + i as i32) * 7919 % 32_001 - 16_000) as i16;
@@ -162,8 +215,17 @@ mod tests {
             let gap = simd.outside(x, simd.splat([-9000, 100]), simd.splat([-20, 7000]));
             let start = simd.load_sums(&from_fn(|lane| i32::from(value(5 * lane)) * 1000));
             let sums = simd.add_products(start, gap, simd.splat([value(70), value(90)]));
-            let larger = simd.max(sums, start);
-            (simd.store_sums(sums), simd.store_sums(larger), simd.greater(sums, start))
+            let other = simd.splat([value(11).wrapping_mul(5), value(13).wrapping_mul(7)]);
+            let around = simd.gap(x, simd.splat([value(17), value(19)]));
+            let around = simd.shorter_way(around, simd.splat([32_000, 20_000]));
+            let all = [
+                sums,
+                simd.max(sums, start),
+                simd.add_products(start, around, simd.splat([1, 3])),
+                simd.add_byte_products(start, other, x),
+                simd.add_differing_bits(start, other, x),
+            ];
+            (all.map(|sums| simd.store_sums(sums)), simd.greater(sums, start))
         }
     }
 

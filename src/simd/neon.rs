@@ -25,6 +25,7 @@ impl Simd for Neon {
     /// Indexed by the half of the lanes, then by the coordinate.
     type Pairs = [[int16x8_t; 2]; 2];
     type Sums = [int32x4_t; 4];
+    const TILE: [usize; 2] = [4, 1];
 
     #[inline(always)]
     fn load(self, strip: &Strip) -> Self::Pairs {
@@ -47,6 +48,19 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn gap(self, a: Self::Pairs, b: Self::Pairs) -> Self::Pairs {
+        // SAFETY: `self` proves NEON.
+        from_fn(|i| from_fn(|j| unsafe { vabdq_s16(a[i][j], b[i][j]) }))
+    }
+
+    #[inline(always)]
+    fn shorter_way(self, gap: Self::Pairs, length: Self::Pairs) -> Self::Pairs {
+        // SAFETY: `self` proves NEON.
+        let shorter = |gap, length| unsafe { vminq_s16(gap, vsubq_s16(length, gap)) };
+        from_fn(|i| from_fn(|j| shorter(gap[i][j], length[i][j])))
+    }
+
+    #[inline(always)]
     fn add_products(self, mut sums: Self::Sums, a: Self::Pairs, b: Self::Pairs) -> Self::Sums {
         for half in 0..2 {
             for (a, b) in a[half].into_iter().zip(b[half]) {
@@ -58,6 +72,26 @@ impl Simd for Neon {
             }
         }
         sums
+    }
+
+    #[inline(always)]
+    fn add_byte_products(self, sums: Self::Sums, a: Self::Pairs, b: Self::Pairs) -> Self::Sums {
+        // SAFETY: `self` proves NEON.
+        unsafe {
+            let low_a = a.map(|half| half.map(|a| vandq_s16(a, vdupq_n_s16(0xff))));
+            let low_b = b.map(|half| half.map(|b| vshrq_n_s16::<8>(vshlq_n_s16::<8>(b))));
+            let high_a = a.map(|half| half.map(|a| cast(vshrq_n_u16::<8>(cast(a)))));
+            let high_b = b.map(|half| half.map(|b| vshrq_n_s16::<8>(b)));
+            self.add_products(self.add_products(sums, low_a, low_b), high_a, high_b)
+        }
+    }
+
+    #[inline(always)]
+    fn add_differing_bits(self, sums: Self::Sums, a: Self::Pairs, b: Self::Pairs) -> Self::Sums {
+        // SAFETY: `self` proves NEON.
+        let count = |a, b| unsafe { vpaddlq_s8(vcntq_s8(cast(veorq_s16(a, b)))) };
+        let counts = from_fn(|i| from_fn(|j| count(a[i][j], b[i][j])));
+        self.add_products(sums, counts, self.splat([1, 1]))
     }
 
     #[inline(always)]

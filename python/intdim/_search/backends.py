@@ -6,7 +6,7 @@ from intdim._data.points import Points
 from intdim._parameters import number, one_of
 from intdim._types import Indices
 
-_EXACT = ("exact", "kd_tree", "blocked", "inverted", "scan")
+_EXACT = ("exact", "kd_tree", "blocked", "tiled", "inverted", "scan")
 #: The default alpha of each. Glue searches only a strip across each cut, so it needs a wider one.
 _APPROXIMATE = {"glue": 0.3, "overlap": 0.15}
 #: A whole graph takes some seconds at this many rows, or this many rows squared times features.

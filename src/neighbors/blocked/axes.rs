@@ -19,7 +19,7 @@ const TRIAL_QUERIES: usize = 16;
 pub const CYCLES_PER_SKETCH_PRODUCT: f64 = 1.0 / 28.0;
 const CYCLES_PER_FLOAT_PRODUCT: f64 = 1.0 / 6.0;
 
-pub fn cycles_per_true_distance(width: usize) -> f64 {
+fn cycles_per_true_distance(width: usize) -> f64 {
     80.0 + width as f64
 }
 

@@ -1,4 +1,4 @@
-//! The back end for many features: a blocked brute force on a 16-bit sketch of the data.
+//! The back end for data of low dimension, in any number of features: a tree of 16-bit sketches.
 //!
 //! ```text
 //! sketch every row, so that sketch distances are lower bounds on true ones     (sketch, axes)
@@ -9,14 +9,9 @@
 //!     give the rows within a query's limit to its shortlist, which lowers the limit
 //! compute true distances for the rows that are still on a shortlist            (shortlist)
 //! ```
-//!
-//! Where boxes exclude nothing, this is a cache-blocked matrix product with the selection fused in.
-//! A graph of a set on itself then scores each pair only once (mutual).
 
 mod axes;
-mod mutual;
 mod score;
-mod select;
 mod shortlist;
 mod sketch;
 mod tree;
@@ -25,11 +20,11 @@ mod within;
 
 use rayon::prelude::*;
 
-use self::axes::{CYCLES_PER_SKETCH_PRODUCT, cycles_per_true_distance};
+use self::axes::CYCLES_PER_SKETCH_PRODUCT;
 use self::shortlist::{Context, Shortlist, Waiting};
 use self::sketch::Sketcher;
 pub(super) use self::sketch::resolution;
-use self::tree::{LEAF, Subtree, Tree};
+use self::tree::{LEAF, Tree};
 use self::walk::Walk;
 pub(super) use self::within::summarize_pairs;
 use super::NeighborLists;
@@ -41,6 +36,13 @@ use crate::{Error, Result};
 
 /// With more features than this, a Euclidean bound excludes too little under another norm.
 const MAX_FEATURES_OF_OTHER_NORMS: usize = 16;
+/// A trial takes so many packets, and so many queries of each.
+const TRIAL: [usize; 2] = [4, 8];
+/// What it takes to sketch one value, and to sort a row into the tree and walk there.
+const CYCLES_PER_VALUE: f64 = 4.0;
+const CYCLES_PER_ROW: f64 = 600.0;
+/// What it takes to score a pair, besides its products.
+const CYCLES_PER_PAIR: f64 = 0.4;
 
 pub(super) fn suits(dense: &Dense) -> bool {
     match dense.metric() {
@@ -56,49 +58,86 @@ pub struct Blocked(pub InstructionSet);
 
 impl Backend for Blocked {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        let instructions = self.0;
-        let (queries, rows) = match (task.queries.points, task.rows.points) {
-            (Points::Dense(queries), Points::Dense(rows)) if rows.metric() != Metric::Hamming => {
-                (queries, rows)
-            }
-            _ => {
-                return Err(Error::Invalid(
-                    "the blocked search needs dense data and a norm".into(),
-                ));
-            }
-        };
-        let k = lists.k;
-        let sketcher = Sketcher::fit(rows, task.rows.members, task.queries.len(), k, task.control)?;
-        let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
-        let other_tree = (!task.queries.is(&task.rows))
-            .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
-            .transpose()?;
-        let query_tree = other_tree.as_ref().unwrap_or(&row_tree);
-
-        let context = Context { task, k, sketcher: &sketcher, query_tree, row_tree: &row_tree };
-        let mut lists = lists.lists_in(&query_tree.members);
-        let is_mutual = other_tree.is_none()
-            && mutual_pays(&context, instructions, &mut lists, rows.n_features())?;
-        // Tasks of one packet leave no thread idle at the end.
-        lists.par_chunks_mut(LEAF).enumerate().with_max_len(1).try_for_each(
-            |(packet, lists)| {
-                let scope = if is_mutual { row_tree.part_of(packet) } else { row_tree.root() };
-                search_packet(&context, instructions, packet, scope, lists)?;
-                task.control.advance(if is_mutual { 0 } else { lists.len() })
-            },
-        )?;
-        if is_mutual { mutual::across_parts(&context, instructions, lists) } else { Ok(()) }
+        propose_within(f64::INFINITY, task, lists, self.0).map(drop)
     }
 }
 
-/// Fills the lists of one packet from a subtree. Returns the fraction of the pairs that it scored.
+/// Fills the lists, unless that looks like over so many `cycles` for each query. Says if it did.
+pub(super) fn propose_within(
+    cycles: f64,
+    task: &Task,
+    lists: &mut NeighborLists,
+    instructions: InstructionSet,
+) -> Result<bool> {
+    let (queries, rows) = match (task.queries.points, task.rows.points) {
+        (Points::Dense(queries), Points::Dense(rows)) if rows.metric() != Metric::Hamming => {
+            (queries, rows)
+        }
+        _ => return Err(Error::Invalid("the blocked search needs dense data and a norm".into())),
+    };
+    let (k, is_mutual) = (lists.k, task.queries.is(&task.rows));
+    let n_sketches =
+        if is_mutual { 1.0 } else { 1.0 + task.rows.len() as f64 / task.queries.len() as f64 };
+    let building = n_sketches * (CYCLES_PER_ROW + CYCLES_PER_VALUE * rows.n_features() as f64);
+    // A tree may prove useless, so it is tried only where it costs a small part of the other way.
+    if 4.0 * building > cycles {
+        return Ok(false);
+    }
+    let sketcher = Sketcher::fit(rows, task.rows.members, task.queries.len(), k, task.control)?;
+    let per_pair = CYCLES_PER_PAIR + (2 * sketcher.n_pairs()) as f64 * CYCLES_PER_SKETCH_PRODUCT;
+    if std::env::var("DBG").is_ok() {
+        eprintln!("axes {} per_pair {per_pair}", 2 * sketcher.n_pairs());
+    } //DBG
+    let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
+    let other_tree = (!is_mutual)
+        .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
+        .transpose()?;
+    let query_tree = other_tree.as_ref().unwrap_or(&row_tree);
+    let context = &Context { task, k, sketcher: &sketcher, query_tree, row_tree: &row_tree };
+    if cycles.is_finite() && trial(context, instructions, per_pair)? > cycles {
+        return Ok(false);
+    }
+    let mut lists = lists.lists_in(&query_tree.members);
+    // Tasks of one packet leave no thread idle at the end.
+    lists.par_chunks_mut(LEAF).enumerate().with_max_len(1).try_for_each(|(packet, lists)| {
+        search_packet(context, instructions, packet, lists)?;
+        task.control.advance(lists.len())
+    })?;
+    Ok(true)
+}
+
+/// The cycles that each of a few queries takes.
+fn trial(context: &Context, instructions: InstructionSet, per_pair: f64) -> Result<f64> {
+    let Context { task, k, .. } = *context;
+    let [n_packets, size] = [TRIAL[0], TRIAL[1].min(task.queries.len())];
+    let cycles_of = |i: usize| {
+        let packet = (2 * i + 1) * (task.queries.len() / LEAF) / (2 * n_packets);
+        let mut lists = NeighborLists::empty(size, k, task.control)?;
+        let mut lists: Vec<List> = lists.lists().collect();
+        let [scored, measured] = search_packet(context, instructions, packet, &mut lists)?;
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "trial {} {} {}",
+                scored / size,
+                measured / size,
+                (scored as f64 * per_pair
+                    + measured as f64 * task.rows.points.cycles_per_distance())
+                    / size as f64
+            );
+        } //DBG
+        Ok(scored as f64 * per_pair + measured as f64 * task.rows.points.cycles_per_distance())
+    };
+    let total: Result<f64> = (0..n_packets).into_par_iter().map(cycles_of).sum();
+    Ok(total? / (n_packets * size) as f64)
+}
+
+/// Fills the lists of a packet's first queries. Returns how many pairs it scored, and measured.
 fn search_packet(
     context: &Context,
     instructions: InstructionSet,
     packet: usize,
-    scope: Subtree,
     lists: &mut [List],
-) -> Result<f64> {
+) -> Result<[usize; 2]> {
     let capacity = context.capacity();
     let (mut squared, mut positions) = (vec![0; LEAF * capacity], vec![0; LEAF * capacity]);
     let waiting = (squared.chunks_exact_mut(capacity).zip(positions.chunks_exact_mut(capacity)))
@@ -107,32 +146,7 @@ fn search_packet(
         .map(|(i, (list, waiting))| Shortlist::new(context, packet * LEAF + i, list, waiting))
         .collect();
     let Context { query_tree, row_tree, task, .. } = context;
-    instructions.run(
-        Walk::new(query_tree.leaf(packet), row_tree, &mut shortlists, task.control).within(scope),
-    )
-}
-
-/// Whether scoring each pair once saves more than its extra true distances cost. One packet's
-/// walk shows how many pairs the bounding boxes would leave.
-fn mutual_pays(
-    context: &Context,
-    instructions: InstructionSet,
-    lists: &mut [List],
-    width: usize,
-) -> Result<bool> {
-    let tree = context.row_tree;
-    let (n_leaves, packet) = (tree.root().leaves.len(), tree.root().leaves.len() / 3);
-    let n_parts = n_leaves as f64 / tree.part_of(packet).leaves.len() as f64;
-    let all_pairs =
-        (lists.len() * 2 * context.sketcher.n_pairs()) as f64 * CYCLES_PER_SKETCH_PRODUCT;
-    // A list that has seen one part changes about k times for each e-fold of rows after it.
-    let true_distances = 2.0 * context.k as f64 * n_parts.ln() * cycles_per_true_distance(width);
-    let mutual = all_pairs * (0.55 + 0.5 / n_parts) + true_distances;
-    if mutual >= all_pairs || tree.leaf(packet).summary.unfaithful.count_ones() > 8 {
-        return Ok(false);
-    }
-    let trial = &mut lists[packet * LEAF..][..LEAF];
-    let fraction = search_packet(context, instructions, packet, tree.root(), trial)?;
-    trial.iter_mut().for_each(List::clear);
-    Ok(mutual < fraction * all_pairs)
+    let walk = Walk::new(query_tree.leaf(packet), row_tree, &mut shortlists, task.control);
+    let scored = instructions.run(walk)?;
+    Ok([scored, shortlists.iter().map(|shortlist| shortlist.n_measured).sum()])
 }

@@ -75,11 +75,3 @@ pub fn score<S: Simd>(simd: S, rows: Leaf, queries: [&[Pair]; TILE], scores: &mu
         }
     }
 }
-
-/// Clears the lowest set bit, and returns its position.
-#[inline(always)]
-pub fn take_bit(mask: &mut u64) -> usize {
-    let position = mask.trailing_zeros() as usize;
-    *mask &= *mask - 1;
-    position
-}

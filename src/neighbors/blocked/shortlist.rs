@@ -4,12 +4,12 @@
 //! bounds the k-th distance from above, so true distances wait until the end, when about k rows
 //! are left. Other rows get theirs at once, because nothing else could lower the limit.
 
-use super::select::bound_on_kth;
-use super::sketch::{NO_LIMIT, Sketcher};
+use super::sketch::Sketcher;
 use super::tree::{LEAF, Tree};
 use super::walk::{Candidates, Collector};
 use crate::neighbors::backend::Task;
 use crate::neighbors::lists::List;
+use crate::neighbors::select::{NO_LIMIT, bound_on_kth};
 use crate::simd::{LANES, Simd};
 
 /// What the shortlists of a search share.
@@ -68,6 +68,8 @@ pub struct Shortlist<'a, 'b> {
     limit: i32,
     list: &'a mut List<'b>,
     waiting: Waiting<'a>,
+    /// The true distances so far.
+    pub n_measured: usize,
 }
 
 impl<'a, 'b> Shortlist<'a, 'b> {
@@ -80,7 +82,9 @@ impl<'a, 'b> Shortlist<'a, 'b> {
     ) -> Self {
         let (position, is_faithful) =
             (context.query_tree.positions[slot], context.query_tree.is_faithful(slot));
-        Self { context, position, is_faithful, limit: NO_LIMIT, list, waiting }
+        let reach = context.task.reach(context.query_tree.members[slot]);
+        let limit = context.sketcher.limit_for_distance(reach);
+        Self { context, position, is_faithful, limit, list, waiting, n_measured: 0 }
     }
 
     /// Lowers the limit to what `k` faithful rows within this squared sketch distance allow.
@@ -105,6 +109,7 @@ impl<'a, 'b> Shortlist<'a, 'b> {
     #[inline(always)]
     fn settle(&mut self) {
         let positions = &self.waiting.positions[..std::mem::take(&mut self.waiting.len)];
+        self.n_measured += positions.len();
         self.context.task.measure(self.position, positions, self.list);
     }
 
@@ -117,6 +122,7 @@ impl<'a, 'b> Shortlist<'a, 'b> {
                 let distance =
                     task.queries.points.distance_to(self.position, task.rows.points, position);
                 self.list.offer(task.rows.first_row + position, distance);
+                self.n_measured += 1;
                 self.follow_list();
             }
         }

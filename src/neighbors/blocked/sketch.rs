@@ -21,19 +21,19 @@ use faer::{Mat, MatMut, MatRef};
 use super::axes;
 use crate::Result;
 use crate::exec::Control;
+use crate::neighbors::frame::{bulk_size, rough_median};
+use crate::neighbors::select::NO_LIMIT;
 use crate::numeric::linalg;
-use crate::numeric::stats::{self, spread_sample};
+use crate::numeric::stats::spread_sample;
 use crate::points::{Dense, Metric, Values, norm};
 use crate::simd::{Pair, vectorized};
 
-/// The longest sketch. Differences then fit in 16 bits, and squared distances in 31.
+/// The longest sketch. Differences then fit in 16 bits, and squared distances are under [`NO_LIMIT`].
 const RADIUS: f64 = 16_000.0;
-/// More than any squared distance between sketches.
-pub const NO_LIMIT: i32 = 5 << 28;
 /// The length that the projection may take from a faithful row.
 pub const FAITHFUL_LOSS: f64 = 0.1;
 /// Rows that decide the centre.
-const CENTER_SAMPLE: usize = 31;
+const CENTER_SAMPLE: usize = 27;
 /// Rows that decide the scale.
 const SCALE_SAMPLE: usize = 128;
 
@@ -207,38 +207,26 @@ fn round(values: &[f64], out: &mut [i16]) {
     );
 }
 
-fn embedded_sample(
-    dense: &Dense,
-    members: &[usize],
-    size: usize,
-    width: usize,
-) -> impl Iterator<Item = Vec<f64>> {
-    spread_sample(members, size).map(move |row| {
-        let mut embedded = vec![0.0; width];
-        embed(dense.row(row), dense.period(), &mut embedded);
-        embedded
-    })
+fn embedded(dense: &Dense, row: usize, width: usize) -> Vec<f64> {
+    let mut embedded = vec![0.0; width];
+    embed(dense.row(row), dense.period(), &mut embedded);
+    embedded
 }
 
 fn median_row(dense: &Dense, members: &[usize], width: usize) -> Vec<f64> {
-    let sample: Vec<Vec<f64>> = embedded_sample(dense, members, CENTER_SAMPLE, width).collect();
-    let mut column = vec![0.0; sample.len()];
-    let median_of = |j: usize| {
-        column.iter_mut().zip(&sample).for_each(|(value, row)| *value = row[j]);
-        stats::median(&mut column)
-    };
-    (0..width).map(median_of).collect()
+    let sample = Vec::from_iter(spread_sample(members, CENTER_SAMPLE));
+    rough_median(&sample, &|row| embedded(dense, row, width))
 }
 
 /// A radius that holds nearly all rows, and that a few far ones cannot blow up.
 fn enclosing_radius(dense: &Dense, members: &[usize], center: &[f64]) -> f64 {
-    let from_center = |mut row: Vec<f64>| {
+    let from_center = |row: usize| {
+        let mut row = embedded(dense, row, center.len());
         row.iter_mut().zip(center).for_each(|(value, center)| *value -= center);
         norm(&row)
     };
-    let mut lengths: Vec<f64> =
-        embedded_sample(dense, members, SCALE_SAMPLE, center.len()).map(from_center).collect();
-    let radius = 1.5 * stats::quantile(&mut lengths, 0.98).min(10.0 * stats::median(&mut lengths));
+    let mut lengths: Vec<f64> = spread_sample(members, SCALE_SAMPLE).map(from_center).collect();
+    let radius = 1.5 * bulk_size(&mut lengths);
     // Bent columns carry rounding errors of their own, which must stay far below one unit.
     let longest_period =
         dense.period().into_iter().flatten().filter(|p| p.is_finite()).fold(0.0, |a, &b| b.max(a));

@@ -159,17 +159,6 @@ impl Tree {
         (2 * self.n_pairs).min(2048 / self.n_pairs).max(1)
     }
 
-    /// The part that a leaf lies in.
-    pub fn part_of(&self, leaf: usize) -> Subtree {
-        let mut subtree = self.root();
-        while let Some([lower, upper]) =
-            subtree.children().filter(|_| subtree.leaves.len() > self.leaves_in_part())
-        {
-            subtree = if lower.leaves.contains(&leaf) { lower } else { upper };
-        }
-        subtree
-    }
-
     #[inline(always)]
     pub fn leaf(&self, leaf: usize) -> Leaf<'_> {
         let size = GROUPS * self.n_pairs;

@@ -6,12 +6,12 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::score::{PerSlot, Queries, TILE, score, take_bit};
-use super::sketch::NO_LIMIT;
+use super::score::{PerSlot, Queries, TILE, score};
 use super::tree::{BOX_PAIRS, Bounds, GROUPS, LEAF, Leaf, Subtree, Tree};
 use crate::Result;
 use crate::exec::Control;
-use crate::simd::{Kernel, LANES, Simd};
+use crate::neighbors::select::NO_LIMIT;
+use crate::simd::{Kernel, LANES, Simd, take_bit};
 
 /// Some rows of a leaf, and their sketch distances from one query.
 #[derive(Clone, Copy)]
@@ -70,7 +70,6 @@ pub struct Walk<'a, C> {
     queries: Queries,
     limits: PerSlot,
     tree: &'a Tree,
-    scope: Subtree,
     collectors: &'a mut [C],
     control: &'a Control,
 }
@@ -87,20 +86,7 @@ impl<'a, C: Collector> Walk<'a, C> {
         for (limit, collector) in limits.as_flattened_mut().iter_mut().zip(&*collectors) {
             *limit = collector.limit();
         }
-        Self {
-            packet,
-            queries: Queries::of(packet),
-            limits,
-            tree,
-            scope: tree.root(),
-            collectors,
-            control,
-        }
-    }
-
-    /// Looks at one subtree only.
-    pub fn within(self, scope: Subtree) -> Self {
-        Self { scope, ..self }
+        Self { packet, queries: Queries::of(packet), limits, tree, collectors, control }
     }
 
     /// The mean of the packet in the leading coordinates.
@@ -132,7 +118,7 @@ impl<'a, C: Collector> Walk<'a, C> {
     /// The part of the tree around the packet, which is searched first, and whole.
     fn home(&self, center: &[i16]) -> Subtree {
         let most_leaves = self.tree.leaves_in_part();
-        let mut subtree = self.scope.clone();
+        let mut subtree = self.tree.root();
         while let Some([near, _]) =
             self.children(&subtree, center).filter(|_| subtree.leaves.len() > most_leaves)
         {
@@ -258,11 +244,11 @@ impl<'a, C: Collector> Walk<'a, C> {
 }
 
 impl<C: Collector> Kernel for Walk<'_, C> {
-    /// The fraction of the pairs in its scope that were scored.
-    type Output = Result<f64>;
+    /// The number of pairs that were scored.
+    type Output = Result<usize>;
 
     #[inline(always)]
-    fn run<S: Simd>(mut self, simd: S) -> Result<f64> {
+    fn run<S: Simd>(mut self, simd: S) -> Result<usize> {
         let center = self.center();
         let everyone = u64::MAX >> (LEAF - self.collectors.len());
         let home = self.home(&center);
@@ -270,7 +256,7 @@ impl<C: Collector> Kernel for Walk<'_, C> {
         self.start(simd, home.leaves, everyone)?;
 
         let mut scores = [PerSlot::default(); TILE];
-        let mut stack = vec![(self.scope.clone(), everyone)];
+        let mut stack = vec![(self.tree.root(), everyone)];
         while let Some((subtree, active)) = stack.pop() {
             let active = self.reaching(simd, &self.tree.nodes[subtree.node].bounds, active);
             if active == 0 || subtree.node == home.node {
@@ -289,7 +275,7 @@ impl<C: Collector> Kernel for Walk<'_, C> {
             self.control.check()?;
             collector.close(simd);
         }
-        Ok(visits as f64 / (self.scope.leaves.len() * self.collectors.len()) as f64)
+        Ok(visits * LEAF)
     }
 }
 

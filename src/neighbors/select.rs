@@ -1,9 +1,11 @@
-//! Selection among sketch distances, without the unpredictable branches of a heap.
+//! Selection among bounds on distances, without the unpredictable branches of a heap.
 
 use std::hint::select_unpredictable;
 
-use super::sketch::NO_LIMIT;
 use crate::simd::{LANES, Simd};
+
+/// More than any value that counts.
+pub const NO_LIMIT: i32 = 5 << 28;
 
 /// A value that at least `k` of the values are within, and few more. It is [`NO_LIMIT`] unless `k`
 /// of them are below that.
