@@ -16,7 +16,8 @@ use super::{Block, Exclusion, Fastest, search};
 use crate::error::ensure;
 use crate::exec::Control;
 use crate::numeric::stats::spread_sample;
-use crate::points::{Points, Rounding};
+use crate::points::{Points, Rounding, Values, widen, with_slice};
+use crate::simd::vectorized;
 use crate::{Result, memory};
 
 /// Rows that are hashed between two checks for cancelling.
@@ -246,42 +247,40 @@ fn hashed_rows<T: Pod + Add<Output = T> + Send>(
     convert: impl Fn(f64) -> T + Sync,
     control: &Control,
 ) -> Result<Vec<(u64, usize)>> {
-    let hash = |(values, converted): &mut (Vec<f64>, Vec<T>), row: usize| {
+    let hash = |converted: &mut Vec<T>, row: usize| {
+        let (columns, values) = match points {
+            Points::Dense(dense) => (&[][..], dense.row(row)),
+            Points::Sparse(sparse) => (sparse.row(row).0, Values::F64(sparse.row(row).1)),
+            Points::Matrix(_) => unreachable!("a matrix has no coordinates to hash"),
+        };
+        with_slice!(values, values => vectorized(
+            #[inline(always)]
+            || {
+                converted.resize(values.len(), T::zeroed());
+                for (out, &value) in converted.iter_mut().zip(values) {
+                    // Adding 0 gives -0 the bits of 0.
+                    *out = convert(widen(value)) + T::zeroed();
+                }
+            }
+        ));
+        for (column, &length) in points.period().unwrap_or_default().iter().enumerate() {
+            if values.get(column) == length {
+                converted[column] = T::zeroed();
+            }
+        }
         let mut hasher = FixedState::default().build_hasher();
-        hasher.write(bytemuck::cast_slice(read_row(points, row, values)));
-        converted.clear();
-        // Adding 0 gives -0 the bits of 0.
-        converted.extend(values.iter().map(|&value| convert(value) + T::zeroed()));
+        hasher.write(bytemuck::cast_slice(columns));
         hasher.write(bytemuck::cast_slice(converted));
         hasher.finish()
     };
     let mut keys = vec![(0, 0); rows.len()];
     keys.par_chunks_mut(BATCH).zip(rows.par_chunks(BATCH)).try_for_each(|(keys, rows)| {
-        let mut buffers = Default::default();
-        keys.iter_mut().zip(rows).for_each(|(key, &row)| *key = (hash(&mut buffers, row), row));
+        let mut buffer = Vec::new();
+        keys.iter_mut().zip(rows).for_each(|(key, &row)| *key = (hash(&mut buffer, row), row));
         control.check()
     })?;
     keys.par_sort_unstable_by_key(|&(hash, _)| hash);
     Ok(keys)
-}
-
-/// Copies a row's values, and returns their columns if it is sparse.
-fn read_row<'a>(points: &Points<'a>, row: usize, values: &mut Vec<f64>) -> &'a [u32] {
-    match points {
-        Points::Dense(dense) => {
-            values.resize(dense.n_features(), 0.0);
-            dense.row(row).copy_to(values);
-            for (value, period) in values.iter_mut().zip(dense.period().unwrap_or_default()) {
-                *value = if value == period { 0.0 } else { *value };
-            }
-            &[]
-        }
-        Points::Sparse(sparse) => {
-            sparse.row(row).1.clone_into(values);
-            sparse.row(row).0
-        }
-        Points::Matrix(_) => unreachable!("a matrix has no coordinates to hash"),
-    }
 }
 
 /// For each vertex, the lowest vertex that the links connect it to.

@@ -1,6 +1,7 @@
 //! The choice of the fastest exact back end. Costs are in cycles for each query, and only their
 //! ratios matter.
 
+use super::blocked::Budget;
 use super::probe::Probe;
 use super::{Backend, Block, Inverted, KdTree, NeighborLists, Scan, Task, search};
 use super::{blocked, clusters, inverted, kd_tree, tiled};
@@ -10,8 +11,6 @@ use crate::points::{Dense, Metric, Points};
 use crate::simd::InstructionSet;
 
 const TRIAL_QUERIES: usize = 5;
-/// Where neighbours are over this fraction as far as any rows, no tree excludes much.
-const MOST_REACH_FOR_TREE: f64 = 0.62;
 
 /// Whichever exact back end is the fastest for the data at hand.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +51,12 @@ impl Backend for TreeOrTiles {
         let tiles = tiled::Plan::new(task, probe, instructions);
         if let Points::Dense(dense) = task.rows.points
             && dense.metric() != Metric::Hamming
-            && probe.reach < MOST_REACH_FOR_TREE * probe.usual
-            && blocked::propose_within(tiles.cycles, task, lists, instructions)?
+            && blocked::propose_within(
+                Budget { cycles: tiles.cycles, dimension: probe.dimension },
+                task,
+                lists,
+                instructions,
+            )?
         {
             return Ok(());
         }

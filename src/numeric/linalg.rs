@@ -1,4 +1,4 @@
-//! Dense matrix operations. They run on the calling thread, so they suit rayon tasks.
+//! Dense matrix operations. Nearly all run on the calling thread, so they suit rayon tasks.
 
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
@@ -15,6 +15,21 @@ pub fn multiply_into(out: MatMut<f64>, a: MatRef<f64>, b: MatRef<f64>) {
 pub fn multiply(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
     let mut product = Mat::zeros(a.nrows(), b.ncols());
     multiply_into(product.as_mut(), a, b);
+    product
+}
+
+/// `a * b`, with fixed bands of rows shared among the threads.
+pub fn multiply_in_parallel(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
+    fn fill(out: MatMut<f64>, a: MatRef<f64>, b: MatRef<f64>) {
+        if a.nrows() < 96 || a.nrows() * a.ncols() * b.ncols() < 1 << 22 {
+            return multiply_into(out, a, b);
+        }
+        let half = a.nrows() / 2;
+        let (out, a) = (out.split_at_row_mut(half), a.split_at_row(half));
+        rayon::join(|| fill(out.0, a.0, b), || fill(out.1, a.1, b));
+    }
+    let mut product = Mat::zeros(a.nrows(), b.ncols());
+    fill(product.as_mut(), a, b);
     product
 }
 

@@ -2,7 +2,11 @@
 
 use std::str::FromStr;
 
+use crate::simd::prefetch_beyond;
 use crate::{Error, Result};
+
+/// How far ahead of their use the values of a row are asked for, in eights.
+const PREFETCHED_CHUNKS: usize = 16;
 
 /// A distance between rows of coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,6 +158,8 @@ fn reduce_dense<A: Copy + Into<f64>, B: Copy + Into<f64>, const N: usize>(
         let mut sums = [[0.0; 8]; N];
         for chunk in 0..chunks.len() {
             for i in 0..N {
+                // The processor's own prefetching stops at the end of each page.
+                prefetch_beyond(&others[i][chunk], PREFETCHED_CHUNKS);
                 for lane in 0..8 {
                     let gap = chunks[chunk][lane].into() - others[i][chunk][lane].into();
                     sums[i][lane] = combine(sums[i][lane], term(gap, [chunk, lane]));

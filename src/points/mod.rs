@@ -13,7 +13,7 @@ pub use metric::{Metric, norm};
 pub use rounding::Rounding;
 pub use sparse::Sparse;
 pub use values::Values;
-pub(crate) use values::with_slice;
+pub(crate) use values::{widen, with_slice};
 
 use rayon::prelude::*;
 

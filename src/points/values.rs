@@ -32,7 +32,7 @@ pub(crate) use with_slice;
 
 /// Converts either width to float64.
 #[inline(always)]
-pub(super) fn widen(value: impl Into<f64>) -> f64 {
+pub(crate) fn widen(value: impl Into<f64>) -> f64 {
     value.into()
 }
 

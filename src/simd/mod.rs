@@ -22,6 +22,11 @@ pub type Pair = [i16; 2];
 #[repr(C, align(64))]
 pub struct Strip(pub [Pair; LANES]);
 
+/// A value that starts a cache line, so that no vector in it straddles two.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
+
 #[cfg(target_arch = "x86_64")]
 const BITS_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
 
@@ -172,15 +177,20 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
 /// Starts to load a value into the cache, where the processor has a stable way to ask for that.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
+    prefetch_beyond(value, 0);
+}
+
+/// The same for whatever lies so many values after this one.
+#[inline(always)]
+pub fn prefetch_beyond<T>(value: &T, count: usize) {
+    let address = std::ptr::from_ref(value).wrapping_add(count);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            std::ptr::from_ref(value).cast(),
-        );
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
 }
 
 /// Starts to load up to so many cache lines of a slice.

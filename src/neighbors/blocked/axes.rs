@@ -34,9 +34,15 @@ pub struct Plan {
 
 impl Plan {
     /// `None` if finding and applying axes would cost too much of what they could save.
-    pub fn new(n_rows: usize, n_queries: usize, width: usize, k: usize) -> Option<Self> {
+    pub fn new(
+        n_rows: usize,
+        n_queries: usize,
+        width: usize,
+        k: usize,
+        most_axes: usize,
+    ) -> Option<Self> {
         let sample_size = (n_rows / 16).min(MAX_SAMPLE).min(MAX_SAMPLE_VALUES / width);
-        let n_axes = width.min(MAX_AXES).min(sample_size / 2);
+        let n_axes = width.min(MAX_AXES.min(most_axes)).min(sample_size / 2);
         let finding = (3 * sample_size + 4 * n_axes) * n_axes * width;
         let without = n_rows as f64 * n_queries as f64 * width as f64 * CYCLES_PER_SKETCH_PRODUCT;
         let pays =
@@ -56,9 +62,12 @@ impl Plan {
         let start = Mat::from_fn(width, self.n_axes, |feature, axis| {
             training[(feature, axis * training.ncols() / self.n_axes)]
         });
-        let loadings = linalg::multiply(training.transpose(), start.as_ref());
+        let loadings = linalg::multiply_in_parallel(training.transpose(), start.as_ref());
         control.check()?;
-        let axes = linalg::orthonormalize(linalg::multiply(training.as_ref(), loadings.as_ref()));
+        let axes = linalg::orthonormalize(linalg::multiply_in_parallel(
+            training.as_ref(),
+            loadings.as_ref(),
+        ));
         control.check()?;
         if axes.ncols() == 0 {
             return Ok(None);
@@ -83,7 +92,7 @@ impl Plan {
     /// the other axes were dropped.
     fn survival(&self, trial: &Mat<f64>, axes: MatRef<f64>) -> Vec<f64> {
         let n = trial.ncols();
-        let projected = linalg::multiply(axes.transpose(), trial.as_ref());
+        let projected = linalg::multiply_in_parallel(axes.transpose(), trial.as_ref());
         // The sample is sparser than the data, so this rank errs towards a larger radius.
         // Rank 0 is the query itself.
         let rank = (self.k * n / self.n_rows).clamp(1, n - 1);

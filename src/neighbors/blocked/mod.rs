@@ -58,13 +58,37 @@ pub struct Blocked(pub InstructionSet);
 
 impl Backend for Blocked {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        propose_within(f64::INFINITY, task, lists, self.0).map(drop)
+        propose_within(Budget::ANY, task, lists, self.0).map(drop)
     }
 }
 
-/// Fills the lists, unless that looks like over so many `cycles` for each query. Says if it did.
+/// What a search may cost, and what is known of its data.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    /// For each query.
+    pub cycles: f64,
+    pub dimension: f64,
+}
+
+impl Budget {
+    const ANY: Self = Self { cycles: f64::INFINITY, dimension: 1.0 };
+
+    /// Data of many dimensions has its variance spread over far more axes still.
+    fn likely_coordinates(self) -> f64 {
+        self.dimension * (self.dimension / 2.0).max(3.0)
+    }
+
+    /// The longest sketch that a search of so many rows can afford.
+    fn most_coordinates(self, n_rows: usize, building: f64) -> f64 {
+        // The rows in the leaves that a query reaches. Trials give about this growth.
+        let scored = (100.0 * 1.75f64.powf(self.dimension)).min(n_rows as f64);
+        ((self.cycles - building) / scored - CYCLES_PER_PAIR) / CYCLES_PER_SKETCH_PRODUCT
+    }
+}
+
+/// Fills the lists, unless that looks like more than the budget. Says if it did.
 pub(super) fn propose_within(
-    cycles: f64,
+    budget: Budget,
     task: &Task,
     lists: &mut NeighborLists,
     instructions: InstructionSet,
@@ -80,10 +104,21 @@ pub(super) fn propose_within(
         if is_mutual { 1.0 } else { 1.0 + task.rows.len() as f64 / task.queries.len() as f64 };
     let building = n_sketches * (CYCLES_PER_ROW + CYCLES_PER_VALUE * rows.n_features() as f64);
     // A tree may prove useless, so it is tried only where it costs a small part of the other way.
-    if 4.0 * building > cycles {
+    let most = budget.most_coordinates(task.rows.len(), building);
+    if 4.0 * building > budget.cycles
+        || most < budget.likely_coordinates().min(rows.n_features() as f64)
+    {
         return Ok(false);
     }
-    let sketcher = Sketcher::fit(rows, task.rows.members, task.queries.len(), k, task.control)?;
+    let sketcher = Sketcher::fit(
+        rows,
+        task.rows.members,
+        (task.queries.len(), k, most as usize),
+        task.control,
+    )?;
+    if 2.0 * sketcher.n_pairs() as f64 > most + 1.0 {
+        return Ok(false);
+    }
     let per_pair = CYCLES_PER_PAIR + (2 * sketcher.n_pairs()) as f64 * CYCLES_PER_SKETCH_PRODUCT;
     if std::env::var("DBG").is_ok() {
         eprintln!("axes {} per_pair {per_pair}", 2 * sketcher.n_pairs());
@@ -94,7 +129,7 @@ pub(super) fn propose_within(
         .transpose()?;
     let query_tree = other_tree.as_ref().unwrap_or(&row_tree);
     let context = &Context { task, k, sketcher: &sketcher, query_tree, row_tree: &row_tree };
-    if cycles.is_finite() && trial(context, instructions, per_pair)? > cycles {
+    if budget.cycles.is_finite() && trial(context, instructions, per_pair)? > budget.cycles {
         return Ok(false);
     }
     let mut lists = lists.lists_in(&query_tree.members);

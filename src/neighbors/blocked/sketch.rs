@@ -52,8 +52,7 @@ impl Sketcher {
     pub fn fit(
         dense: &Dense,
         members: &[usize],
-        n_queries: usize,
-        k: usize,
+        (n_queries, k, most_axes): (usize, usize, usize),
         control: &Control,
     ) -> Result<Self> {
         let n_periodic =
@@ -73,7 +72,7 @@ impl Sketcher {
             slack: 0.0,
             keeps_distances: dense.metric() == Metric::Euclidean && n_periodic == 0,
         };
-        if let Some(plan) = axes::Plan::new(members.len(), n_queries, width, k) {
+        if let Some(plan) = axes::Plan::new(members.len(), n_queries, width, k, most_axes) {
             let sample: Vec<usize> = spread_sample(members, plan.sample_size).collect();
             let mut rows = vec![0.0; sample.len() * width];
             for (&row, out) in sample.iter().zip(rows.chunks_exact_mut(width)) {

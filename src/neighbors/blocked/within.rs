@@ -18,7 +18,8 @@ pub(in crate::neighbors) fn summarize_pairs<T: PairSummary>(
     dense: &Dense,
 ) -> Result<T> {
     let (block, control) = (&pairs.task.rows, pairs.task.control);
-    let sketcher = Sketcher::fit(dense, block.members, block.len(), TYPICAL_NEIGHBORS, control)?;
+    let sketcher =
+        Sketcher::fit(dense, block.members, (block.len(), TYPICAL_NEIGHBORS, usize::MAX), control)?;
     let tree = &Tree::build(&sketcher, dense, block, control)?;
     let limit = sketcher.limit_for_distance(pairs.radius);
     pairs.in_parallel(block.len().div_ceil(LEAF), |packet, summary| {

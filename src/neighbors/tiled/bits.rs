@@ -6,7 +6,7 @@
 use super::code::{Code, Summary};
 use crate::neighbors::Block;
 use crate::numeric::stats::spread_sample;
-use crate::points::{Values, with_slice};
+use crate::points::{Values, widen, with_slice};
 use crate::simd::{Pair, Simd};
 
 /// Rows in which the values of each column are looked for.
@@ -70,7 +70,7 @@ impl Code for Bits {
             with_slice!(row, row => for (values, levels) in row.chunks(BITS).zip(plane.chunks(BITS)) {
                 let mut word = 0u32;
                 for bit in 0..values.len().min(levels.len()) {
-                    word |= u32::from(Into::<f64>::into(values[bit]) == levels[bit]) << bit;
+                    word |= u32::from(widen(values[bit]) == levels[bit]) << bit;
                 }
                 n_unknown -= word.count_ones() as usize;
                 if let Some(out) = words.next() {

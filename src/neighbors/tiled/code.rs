@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::exec::Control;
 use crate::neighbors::Block;
 use crate::points::Values;
-use crate::simd::{LANES, Pair, Simd, Strip, vectorized};
+use crate::simd::{Aligned, LANES, Pair, Simd, Strip, vectorized};
 use crate::{Result, memory};
 
 /// The words whose terms are summed at a time. Those of a tile's queries fit the fastest cache.
@@ -95,7 +95,7 @@ pub struct Encoded {
     /// By chunk, then by group, then by word. So one chunk of many rows is contiguous, however
     /// long the rows are, and spreads evenly over the cache.
     strips: Vec<Strip>,
-    pub summaries: Vec<Summaries>,
+    pub summaries: Vec<Aligned<Summaries>>,
     pub n_rows: usize,
     n_words: usize,
 }
@@ -109,7 +109,10 @@ impl Encoded {
         let mut strips = memory::filled(n_groups * n_words, Strip::default(), control)?;
         // Padding has no upper bound, so it lowers no limit.
         let mut summaries =
-            vec![Summary { doubt: [f32::INFINITY; LANES], ..Summary::default() }; n_groups];
+            vec![
+                Aligned(Summary { doubt: [f32::INFINITY; LANES], ..Summary::default() });
+                n_groups
+            ];
 
         let mut groups = Vec::from_iter((0..n_groups).map(|_| Vec::new()));
         for chunk in strips.chunks_mut(n_groups * CHUNK) {
@@ -118,16 +121,19 @@ impl Encoded {
         }
         let outputs = groups.into_par_iter().zip(&mut summaries);
         block.members.par_chunks(LANES).zip(outputs).try_for_each_init(
-            || (vec![[0; 2]; n_words], Vec::new(), Vec::new()),
+            || (vec![[0; 2]; LANES * n_words], Vec::new(), Vec::new()),
             |(words, scratch, expanded), (positions, (mut group, summary))| {
                 for (lane, &position) in positions.iter().enumerate() {
                     let row = block.points.coordinates(position, expanded);
                     let encoded = vectorized(
                         #[inline(always)]
-                        || code.encode(row, words, scratch),
+                        || code.encode(row, &mut words[lane * n_words..][..n_words], scratch),
                     );
-                    summary.set(lane, encoded);
-                    for (strips, words) in group.iter_mut().zip(words.chunks(CHUNK)) {
+                    summary.0.set(lane, encoded);
+                }
+                for (chunk, strips) in group.iter_mut().enumerate() {
+                    for lane in 0..positions.len() {
+                        let words = &words[lane * n_words + chunk * CHUNK..];
                         strips.iter_mut().zip(words).for_each(|(out, &word)| out.0[lane] = word);
                     }
                 }
@@ -146,6 +152,6 @@ impl Encoded {
 
     #[inline(always)]
     pub fn summary(&self, member: usize) -> Summary {
-        self.summaries[member / LANES].get(member % LANES)
+        self.summaries[member / LANES].0.get(member % LANES)
     }
 }

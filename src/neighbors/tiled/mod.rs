@@ -14,6 +14,7 @@
 mod bits;
 mod code;
 mod gaps;
+mod meeting;
 mod pairs;
 mod products;
 mod shortlist;

@@ -6,11 +6,16 @@
 use rayon::prelude::*;
 
 use super::code::{CHUNK, Code, Encoded, PANEL};
-use super::shortlist::{CLOSED, Rules, Shortlist, WIDENING};
-use super::sweep::{Collector, MAX_ROWS, Sweep};
+use super::meeting::{Meeting, Side};
+use super::shortlist::{CLOSED, Rules, Shortlist};
+use super::sweep::{MAX_ROWS, Sweep};
 use crate::Result;
 use crate::neighbors::{NeighborLists, Task};
 use crate::simd::InstructionSet;
+
+/// Shortlists are settled in so many waves, of which each can use the distances of those before.
+const WAVES: usize = 8;
+const CYCLES_WORTH_SHARING: f64 = 1000.0;
 
 /// Fills the lists. Returns the queries that would have taken over `budget` true distances.
 pub fn search<C: Code>(
@@ -24,7 +29,9 @@ pub fn search<C: Code>(
     let rows = &Encoded::new(code, &task.rows, task.control)?;
     let others =
         (!is_mutual).then(|| Encoded::new(code, &task.queries, task.control)).transpose()?;
-    let rules = &Rules { task, k, stretch: code.stretch(), budget };
+    let shares_distances =
+        is_mutual && task.rows.points.cycles_per_distance() > CYCLES_WORTH_SHARING;
+    let rules = &Rules { task, k, stretch: code.stretch(), budget, shares_distances };
 
     let mut limits = Vec::from_iter((0..n_queries).map(|query| rules.limit_for(task.reach(query))));
     limits.resize(n_queries.next_multiple_of(PANEL), CLOSED);
@@ -42,43 +49,17 @@ pub fn search<C: Code>(
     let everyone = Side { first: 0, limits: &mut limits, shortlists: &mut shortlists };
     if is_mutual { search.among(everyone) } else { search.with_all_rows(everyone) }?;
 
-    (shortlists.into_par_iter().zip(&mut limits)).try_for_each(|(mut shortlist, limit)| {
-        shortlist.settle(limit, rules);
-        task.control.advance(1)
-    })?;
+    let n_waves = if shares_distances { WAVES } else { 1 };
+    let size = n_queries.div_ceil(n_waves);
+    for (first, limits) in (0..n_queries).step_by(size).zip(limits.chunks_mut(size)) {
+        let (earlier, wave) = shortlists.split_at_mut(first);
+        wave.par_iter_mut().zip(limits).try_for_each(|(shortlist, limit)| {
+            shortlist.settle(limit, rules, earlier);
+            task.control.advance(1)
+        })?;
+    }
+    shortlists.into_par_iter().for_each(drop);
     Ok((0..n_queries).filter(|&query| limits[query] == CLOSED).collect())
-}
-
-/// Consecutive queries, in whole panels. Those that pad the last panel have no shortlist.
-struct Side<'a, 'b> {
-    first: usize,
-    limits: &'a mut [f32],
-    shortlists: &'a mut [Shortlist<'b>],
-}
-
-impl<'b> Side<'_, 'b> {
-    fn len(&self) -> usize {
-        self.limits.len()
-    }
-
-    fn halves(&mut self) -> [Side<'_, 'b>; 2] {
-        let middle = self.len() / (2 * PANEL) * PANEL;
-        let (limits, shortlists) =
-            (self.limits.split_at_mut(middle), self.shortlists.split_at_mut(middle));
-        [
-            Side { first: self.first, limits: limits.0, shortlists: shortlists.0 },
-            Side { first: self.first + middle, limits: limits.1, shortlists: shortlists.1 },
-        ]
-    }
-
-    /// Offers a row to one of these queries, if it is within the limit.
-    #[inline(always)]
-    fn offer(&mut self, query: usize, member: usize, bounds: [f32; 2], rules: &Rules) {
-        let limit = &mut self.limits[query - self.first];
-        if bounds[0] <= *limit {
-            self.shortlists[query - self.first].offer(member, bounds, limit, rules);
-        }
-    }
 }
 
 struct Search<'a, C> {
@@ -105,7 +86,8 @@ impl<C: Code> Search<'_, C> {
 
     /// All pairs within one side.
     fn among(&self, mut side: Side) -> Result<()> {
-        if side.len() <= self.block {
+        // The first sweep meets its pairs twice, which for long rows outweighs a good first limit.
+        if side.len() <= if self.code.n_words() > 8 * CHUNK { 2 * PANEL } else { self.block } {
             let rows = side.first..side.first + side.len();
             return self.sweep(&mut side, rows, None);
         }
@@ -137,12 +119,10 @@ impl<C: Code> Search<'_, C> {
             return self.rules.task.control.advance(n_pairs);
         }
         let range = queries.first..queries.first + queries.len();
-        self.instructions.run(Sweep {
-            code: self.code,
-            queries: (self.queries, range),
-            rows: (self.rows, rows),
-            collector: &mut Meeting { rules: self.rules, queries, rows: as_queries },
-        });
+        let mut meeting = Meeting::new(self.rules, queries, as_queries);
+        let (queries, rows) = ((self.queries, range), (self.rows, rows));
+        self.instructions.run(Sweep { code: self.code, queries, rows, collector: &mut meeting });
+        meeting.deliver();
         self.rules.task.control.advance(n_pairs)
     }
 }
@@ -153,41 +133,4 @@ fn both(
 ) -> Result<()> {
     let (a, b) = rayon::join(a, b);
     a.and(b)
-}
-
-/// The shortlists of a sweep's queries, and of its rows if they want the queries in turn.
-struct Meeting<'a, 'q, 'r, 'b> {
-    rules: &'a Rules<'a>,
-    queries: &'a mut Side<'q, 'b>,
-    rows: Option<&'a mut Side<'r, 'b>>,
-}
-
-impl Collector for Meeting<'_, '_, '_, '_> {
-    #[inline(always)]
-    fn limits(&self, query: usize) -> (f32, &[f32]) {
-        let own = self.queries.limits[query - self.queries.first];
-        (own, self.rows.as_ref().map_or(&[CLOSED; MAX_ROWS], |rows| rows.limits))
-    }
-
-    #[inline(always)]
-    fn wanted(&self) -> usize {
-        self.rules.task.exclusion.most_rows().saturating_add(self.rules.k)
-    }
-
-    #[inline(always)]
-    fn preview(&mut self, query: usize, upper: f32) {
-        self.queries.limits[query - self.queries.first] = upper * WIDENING;
-    }
-
-    #[inline(always)]
-    fn collect(&mut self, query: usize, row: usize, bounds: [f32; 2]) {
-        let task = self.rules.task;
-        let positions = task.queries.members.get(query).zip(task.rows.members.get(row));
-        if positions.is_some_and(|(&from, &to)| task.allows(from, to)) {
-            self.queries.offer(query, row, bounds, self.rules);
-            if let Some(rows) = &mut self.rows {
-                rows.offer(row, query, bounds, self.rules);
-            }
-        }
-    }
 }

@@ -6,11 +6,13 @@
 // Iterator adapters are not always inlined, and would then miss the vector instructions.
 #![allow(clippy::needless_range_loop)]
 
+use std::hint::black_box;
+
 use bytemuck::cast_slice_mut;
 
 use super::code::{CHUNK, Code, Summary};
 use crate::neighbors::frame::Frame;
-use crate::points::{Values, with_slice};
+use crate::points::{Values, widen, with_slice};
 use crate::simd::{LANES, Pair, Simd};
 
 /// Coordinates are clipped to so many radii of the frame, so that squares fit in float32.
@@ -185,7 +187,7 @@ impl<'a> Placing<'a> {
         with_slice!(row, row => {
             let row = &row[..n];
             for j in 0..n {
-                let offset = (Into::<f64>::into(row[j]) - center[j]) * self.factors[j];
+                let offset = (widen(row[j]) - center[j]) * self.factors[j];
                 is_whole &= offset.abs() < LARGEST;
                 out[j] = offset.clamp(-LARGEST, LARGEST) as f32;
             }
@@ -208,6 +210,8 @@ fn hadamard(vectors: &mut [[f32; LANES]]) {
         for both in vectors.chunks_exact_mut(2 * half) {
             let (lower, upper) = both.split_at_mut(half);
             for (a, b) in lower.iter_mut().zip(upper) {
+                // Left to itself, the compiler gathers vectors across this loop.
+                black_box(());
                 let (x, y) = (*a, *b);
                 for lane in 0..LANES {
                     (a[lane], b[lane]) = (x[lane] + y[lane], x[lane] - y[lane]);
@@ -232,7 +236,7 @@ fn squared_length(values: &[f32]) -> f32 {
             sums[lane] += vector[lane] * vector[lane];
         }
     }
-    std::hint::black_box(sums).iter().sum()
+    black_box(sums).iter().sum()
 }
 
 /// Writes the nearest integers to `scale * values`, and leaves the rest in `values`.

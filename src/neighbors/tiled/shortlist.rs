@@ -3,15 +3,16 @@
 //! The k-th smallest upper bound so far is the query's limit. True distances wait until the end,
 //! since most rows that come within a limit are left behind by it.
 
-use std::collections::BinaryHeap;
-
 use crate::neighbors::Task;
 use crate::neighbors::lists::List;
+use crate::simd::prefetch;
 
 /// The limit of a query that wants no more rows.
 pub const CLOSED: f32 = f32::NEG_INFINITY;
 /// Limits are widened by this factor, which covers the rounding of the bounds in float32.
 pub const WIDENING: f32 = 1.0 + 16.0 * f32::EPSILON;
+/// Upper bounds that move in one instruction, on any processor.
+const STEP: usize = 4;
 
 /// What the shortlists of a search share.
 pub struct Rules<'a> {
@@ -21,6 +22,8 @@ pub struct Rules<'a> {
     pub stretch: f64,
     /// A query that needs more true distances than this is given up.
     pub budget: usize,
+    /// Whether the queries are the rows, and so long that looking a distance up beats computing it.
+    pub shares_distances: bool,
 }
 
 impl Rules<'_> {
@@ -44,39 +47,37 @@ struct Candidate {
 pub struct Shortlist<'a> {
     position: usize,
     list: List<'a>,
-    /// The `k` smallest upper bounds, as bits, which sort as they do.
-    uppers: BinaryHeap<u32>,
+    /// The `k` smallest upper bounds, descending, and then zeros.
+    uppers: Vec<f32>,
     waiting: Vec<Candidate>,
     n_measured: usize,
+    /// True distances that the rows at these positions may want in turn.
+    known: Vec<(usize, f64)>,
 }
 
 impl<'a> Shortlist<'a> {
     /// The shortlist of the query at `position`, whose result goes to `list`.
     pub fn new(position: usize, list: List<'a>, k: usize) -> Self {
-        let (uppers, waiting) = (BinaryHeap::with_capacity(k), Vec::with_capacity(4 * k + 20));
-        Self { position, list, uppers, waiting, n_measured: 0 }
+        let mut uppers = vec![0.0; k.next_multiple_of(STEP) + 1];
+        uppers[..k].fill(f32::INFINITY);
+        let waiting = Vec::with_capacity(4 * k + 20);
+        Self { position, list, uppers, waiting, n_measured: 0, known: Vec::new() }
     }
 
-    /// Takes a row whose lower bound is within `limit`, and lowers that if it can.
+    /// Starts to load what an offer needs.
     #[inline(always)]
-    pub fn offer(
-        &mut self,
-        member: usize,
-        [lower, upper]: [f32; 2],
-        limit: &mut f32,
-        rules: &Rules,
-    ) {
-        self.waiting.push(Candidate { lower, member: member as u32 });
+    pub fn prefetch(&self) {
+        prefetch(&self.uppers[0]);
+        self.waiting.last().map(prefetch);
+    }
+
+    /// Takes a row, and lowers the limit if it can.
+    #[inline(always)]
+    pub fn offer(&mut self, member: u32, [lower, upper]: [f32; 2], limit: &mut f32, rules: &Rules) {
+        self.waiting.push(Candidate { lower, member });
         let upper = upper * WIDENING;
         if upper < *limit {
-            if self.uppers.len() < rules.k {
-                self.uppers.push(upper.to_bits());
-            } else if let Some(mut largest) = self.uppers.peek_mut() {
-                *largest = upper.to_bits();
-            }
-            if let Some(&largest) = self.uppers.peek().filter(|_| self.uppers.len() == rules.k) {
-                *limit = limit.min(f32::from_bits(largest));
-            }
+            *limit = limit.min(replace_largest(&mut self.uppers, upper));
         }
         if self.waiting.len() == self.waiting.capacity() {
             self.make_room(limit, rules);
@@ -87,14 +88,14 @@ impl<'a> Shortlist<'a> {
     fn make_room(&mut self, limit: &mut f32, rules: &Rules) {
         retain(&mut self.waiting, *limit);
         if self.waiting.len() >= rules.crowd() {
-            self.settle(limit, rules);
+            self.settle(limit, rules, &[]);
         }
         self.waiting.reserve_exact(self.waiting.len() / 2);
     }
 
     /// Gives the waiting rows their true distances, unless that is over the budget: then the
-    /// limit is [`CLOSED`], and the list is empty.
-    pub fn settle(&mut self, limit: &mut f32, rules: &Rules) {
+    /// limit is [`CLOSED`], and the list is empty. `earlier` are the shortlists of the first rows.
+    pub fn settle(&mut self, limit: &mut f32, rules: &Rules, earlier: &[Self]) {
         let mut waiting = std::mem::take(&mut self.waiting);
         retain(&mut waiting, *limit);
         // The likeliest rows come first, as their true distances rule out many of the rest.
@@ -102,26 +103,66 @@ impl<'a> Shortlist<'a> {
             let key = |candidate: &Candidate| candidate.lower.max(0.0).to_bits();
             let rest = waiting.len() - rules.k;
             waiting.select_nth_unstable_by_key(rest, |each| std::cmp::Reverse(key(each)));
-            self.measure(&waiting[rest..], limit, rules);
+            self.measure(&waiting[rest..], limit, rules, earlier);
             waiting.truncate(rest);
             retain(&mut waiting, *limit);
         }
-        self.measure(&waiting, limit, rules);
+        self.measure(&waiting, limit, rules, earlier);
         waiting.clear();
         self.waiting = waiting;
     }
 
-    fn measure(&mut self, candidates: &[Candidate], limit: &mut f32, rules: &Rules) {
+    fn measure(
+        &mut self,
+        candidates: &[Candidate],
+        limit: &mut f32,
+        rules: &Rules,
+        earlier: &[Self],
+    ) {
         self.n_measured += candidates.len();
         if self.n_measured > rules.budget {
             *limit = CLOSED;
             return self.list.clear();
         }
-        let members = rules.task.rows.members;
-        let positions = Vec::from_iter(candidates.iter().map(|each| members[each.member as usize]));
-        rules.task.measure(self.position, &positions, &mut self.list);
+        let Task { queries, rows, .. } = rules.task;
+        let mut positions = Vec::with_capacity(candidates.len());
+        for member in candidates.iter().map(|each| each.member as usize) {
+            match earlier.get(member).and_then(|other| other.distance_to(self.position)) {
+                Some(distance) => self.list.offer(rows.first_row + rows.members[member], distance),
+                None => positions.push(rows.members[member]),
+            }
+        }
+        if rules.shares_distances {
+            let mut distances = vec![0.0; positions.len()];
+            queries.points.distances_to(self.position, rows.points, &positions, &mut distances);
+            self.list.offer_many(rows.first_row, &positions, &distances);
+            let room = rules.crowd().saturating_sub(self.known.len());
+            self.known.extend(positions.into_iter().zip(distances).take(room));
+        } else {
+            rules.task.measure(self.position, &positions, &mut self.list);
+        }
         *limit = limit.min(rules.limit_for(self.list.reach()));
     }
+
+    fn distance_to(&self, position: usize) -> Option<f64> {
+        self.known.iter().find(|known| known.0 == position).map(|known| known.1)
+    }
+}
+
+/// Puts a value in its place among descending ones, instead of the first, which it returns anew.
+///
+/// Unlike a heap, this takes no unpredictable branch. The value must be less than the first.
+#[inline(always)]
+fn replace_largest(values: &mut [f32], value: f32) -> f32 {
+    for first in (0..values.len() - 1).step_by(STEP) {
+        let old: [f32; STEP + 1] = values[first..][..STEP + 1].try_into().expect("a whole window");
+        let new: [f32; STEP] = std::array::from_fn(|i| {
+            let larger = if old[i + 1] > value { old[i + 1] } else { value };
+            if larger < old[i] { larger } else { old[i] }
+        });
+        values[first..][..STEP].copy_from_slice(&new);
+    }
+    values[0]
 }
 
 /// Drops the rows beyond the limit, without a branch.

@@ -8,11 +8,13 @@ use std::ops::Range;
 
 use super::code::{CHUNK, Code, Encoded, PANEL, Summary};
 use crate::neighbors::select::{NO_LIMIT, bound_on_kth};
-use crate::simd::{Kernel, LANES, Pair, Simd, Strip, prefetch, take_bit};
+use crate::simd::{Aligned, Kernel, LANES, Pair, Simd, Strip, prefetch, prefetch_beyond, take_bit};
 
 /// The queries of a tile. Its rows are a [`PANEL`].
 const QUERIES: usize = 8;
 const GROUPS: usize = PANEL / LANES;
+/// How far ahead of their use the words of rows are asked for.
+const PREFETCHED_WORDS: usize = 8;
 /// The most rows of a sweep.
 pub const MAX_ROWS: usize = 512;
 
@@ -41,7 +43,7 @@ pub struct Sweep<'a, C, R> {
 }
 
 /// What a strip of rows adds up to with one query.
-type Totals<C> = [<C as Code>::Total; LANES];
+type Totals<C> = Aligned<[<C as Code>::Total; LANES]>;
 
 impl<C: Code, R: Collector> Kernel for Sweep<'_, C, R> {
     type Output = ();
@@ -58,7 +60,10 @@ impl<C: Code, R: Collector> Kernel for Sweep<'_, C, R> {
         for first_word in (0..n_words).step_by(CHUNK) {
             for first in queries.clone().step_by(QUERIES) {
                 let totals = &mut totals[(first - queries.start) % n_waiting * n_groups..];
-                self.add_chunk(simd, first, first_word, &mut words, totals);
+                match first_word {
+                    0 => self.add_chunk::<S, true>(simd, first, first_word, &mut words, totals),
+                    _ => self.add_chunk::<S, false>(simd, first, first_word, &mut words, totals),
+                }
                 if first_word + CHUNK >= n_words {
                     for i in 0..QUERIES {
                         self.filter(simd, first + i, &totals[i * n_groups..][..n_groups]);
@@ -72,7 +77,7 @@ impl<C: Code, R: Collector> Kernel for Sweep<'_, C, R> {
 impl<C: Code, R: Collector> Sweep<'_, C, R> {
     /// Takes in one chunk of the queries from `first` on, and of all rows. Most time is spent here.
     #[inline(always)]
-    fn add_chunk<S: Simd>(
+    fn add_chunk<S: Simd, const IS_FIRST: bool>(
         &self,
         simd: S,
         first: usize,
@@ -85,7 +90,8 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         let words = &mut words[..strips.len()];
         for (out, strip) in words.iter_mut().zip(strips) {
             // Left to itself, the compiler gathers vectors across the words.
-            let own = black_box(strip).0.as_chunks::<QUERIES>().0[first % LANES / QUERIES];
+            black_box(());
+            let own = strip.0.as_chunks::<QUERIES>().0[first % LANES / QUERIES];
             for query in 0..QUERIES {
                 out[query] = C::for_query(own[query]);
             }
@@ -96,6 +102,16 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         for group in (0..n_groups).step_by(n_strips) {
             ahead.next().unwrap_or_default().iter().for_each(prefetch);
             let at = row_range.start / LANES + group;
+            if first_word + CHUNK < self.code.n_words() {
+                // Each tile of queries fetches its part of the rows' next chunk.
+                let (tile, n_tiles) =
+                    ((first - query_range.start) / QUERIES, query_range.len() / QUERIES);
+                for next in (at..at + n_strips).map(|group| rows.chunk(group, first_word + CHUNK)) {
+                    next[tile * next.len() / n_tiles..(tile + 1) * next.len() / n_tiles]
+                        .iter()
+                        .for_each(prefetch);
+                }
+            }
             let strips = [rows.chunk(at, first_word), rows.chunk(at + n_strips - 1, first_word)];
             for part in 0..QUERIES / n_queries {
                 let sums = self.sum_terms(simd, (words, part * n_queries), strips, first_word);
@@ -103,13 +119,12 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
                     let totals =
                         &mut totals[(part * n_queries + i) * n_groups + group..][..n_strips];
                     for j in 0..n_strips {
-                        let mut total =
-                            if first_word == 0 { Default::default() } else { totals[j] };
+                        let mut total = if IS_FIRST { Default::default() } else { totals[j].0 };
                         let sums = simd.store_sums(sums[i][j]);
                         for lane in 0..LANES {
                             total[lane] = C::add_chunk(total[lane], sums[lane]);
                         }
-                        totals[j] = total;
+                        totals[j].0 = total;
                     }
                 }
             }
@@ -128,6 +143,9 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         let strips = [&strips[0][..words.len()], &strips[1][..words.len()]];
         let mut sums = [[simd.load_sums(&[0; LANES]); GROUPS]; QUERIES];
         for word in 0..words.len() {
+            for j in 0..S::TILE[1] {
+                prefetch_beyond(&strips[j][word], PREFETCHED_WORDS);
+            }
             let rows = [simd.load(&strips[0][word]), simd.load(&strips[1][word])];
             for i in 0..S::TILE[0] {
                 let query = simd.splat(words[word][first + i]);
@@ -154,11 +172,11 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         for group in 0..totals.len().min(masks.len()) {
             let (mut measures, mut most) = ([0; LANES], [0; LANES]);
             for lane in 0..LANES {
-                let (row, other) = (rows[group].get(lane), row_limits[group][lane]);
+                let (row, other) = (rows[group].0.get(lane), row_limits[group][lane]);
                 let limit =
                     if other > own_limit { other } else { own_limit } + (query.error + row.error);
                 let limit = if C::IS_SQUARED { limit * limit.abs() } else { limit };
-                measures[lane] = C::measure(totals[group][lane], query, row).to_bits() as i32;
+                measures[lane] = C::measure(totals[group].0[lane], query, row).to_bits() as i32;
                 most[lane] = limit.to_bits() as i32;
             }
             // Against a limit that is not negative, the bits of floats compare as they do.
@@ -174,7 +192,7 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
             let word = taken.trailing_zeros() as usize % masks.len();
             let i = 64 * word + take_bit(&mut masks[word]);
             taken &= taken - u64::from(masks[word] == 0);
-            let (total, row) = (totals[i / LANES][i % LANES], rows[i / LANES].get(i % LANES));
+            let (total, row) = (totals[i / LANES].0[i % LANES], rows[i / LANES].0.get(i % LANES));
             self.collector.collect(member, first_row + i, bounds::<C>(total, query, row));
         }
     }
@@ -191,7 +209,7 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         for (group, set) in (0..totals.len()).zip((0..n_sets).cycle()) {
             let mut uppers = least[set];
             for lane in 0..LANES {
-                let [_, upper] = bounds::<C>(totals[group][lane], query, rows[group].get(lane));
+                let [_, upper] = bounds::<C>(totals[group].0[lane], query, rows[group].0.get(lane));
                 uppers[lane] = uppers[lane].min(upper.to_bits() as i32);
             }
             least[set] = uppers;
