@@ -80,7 +80,9 @@ impl Distinct {
         pairs: &[[usize; 2]],
         control: &Control,
     ) -> Result<()> {
-        let close = pairs.par_iter().filter(|&&[a, b]| points.rounding(a, b).is_some());
+        let close = pairs.par_iter().filter(|&&[a, b]| {
+            points.may_be_rounded(a, points.distance(a, b)) && points.rounding(a, b).is_some()
+        });
         let links = close.map(|&[a, b]| (self.point_of_row[a], self.point_of_row[b]));
         let links: Links = links.filter(|(a, b)| a != b).collect();
         self.merge_rounded(points, &links, control).map(drop)
@@ -101,7 +103,9 @@ impl Distinct {
             let clearances = list.iter().map_while(|&b| clearance(points, rows[a], rows[b]));
             list[..count_isolated(clearances, radii)].iter().map(move |&b| (a, b))
         };
-        let is_suspect = |&a: &usize| 50.0 * distances[a * k] <= far;
+        let is_suspect = |&a: &usize| {
+            50.0 * distances[a * k] <= far && points.may_be_rounded(rows[a], distances[a * k])
+        };
         let links: Links = (0..rows.len())
             .into_par_iter()
             .filter(is_suspect)

@@ -42,6 +42,16 @@ pub(super) trait Gaps: Copy {
 }
 
 impl Metric {
+    /// The longest that a distance can be, against the widest of its gaps.
+    pub fn diagonal(self, n_features: usize) -> f64 {
+        match self {
+            Self::Euclidean => (n_features as f64).sqrt(),
+            Self::Manhattan => n_features as f64,
+            Self::Chebyshev => 1.0,
+            Self::Hamming => f64::INFINITY,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn distance(self, gaps: impl Gaps, n_features: usize) -> f64 {
         match self {

@@ -153,6 +153,11 @@ impl<'a> Points<'a> {
         }
     }
 
+    /// Whether row `i` could have a [rounding](Self::rounding) with one this far away. It is quick.
+    pub fn may_be_rounded(&self, i: usize, distance: f64) -> bool {
+        !matches!(self, Self::Dense(dense) if distance > dense.rounding_reach(i))
+    }
+
     /// How much rounding to float32 it takes to explain the difference of rows `i` and `j`.
     pub fn rounding(&self, i: usize, j: usize) -> Option<Rounding> {
         match self {

@@ -31,6 +31,11 @@ impl Rounding {
         }
     }
 
+    /// The widest gap that rounding explains in a row whose values have at most this size.
+    pub(super) fn widest_gap(size: f64) -> f64 {
+        1.001 * ACCUMULATED * size
+    }
+
     /// Without coordinates, a typical distance stands in for their size.
     pub fn of_distance(distance: f64, typical: f64) -> Option<Self> {
         Self::of(std::iter::once((0, distance, typical)), 1, |_, _| typical)

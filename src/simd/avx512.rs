@@ -39,7 +39,7 @@ impl<const VNNI: bool> Avx512<VNNI> {
 impl<const VNNI: bool> Simd for Avx512<VNNI> {
     type Pairs = __m512i;
     type Sums = __m512i;
-    const TILE: [usize; 2] = [8, 2];
+    const TILE: [usize; 2] = [4, 4];
 
     #[inline(always)]
     fn load(self, strip: &Strip) -> Self::Pairs {

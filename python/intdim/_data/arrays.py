@@ -52,8 +52,11 @@ def as_sparse_rows(X: Any) -> Any:
             f"sparse X needs two axes and 1 to 2^32 columns, but its shape is {X.shape}"
         )
     given = csr_array(X)
-    parts = (as_floats(given.data, writable=True), given.indices.copy(), given.indptr.copy())
-    rows = csr_array(parts, shape=given.shape)
+    values = as_floats(given.data, writable=True)
+    # Only the values are ever changed later, so tidy columns can be shared.
+    if given.has_canonical_format and given.data.all() and given.indices.flags.carray:
+        return csr_array((values, given.indices, given.indptr), shape=given.shape)
+    rows = csr_array((values, given.indices.copy(), given.indptr.copy()), shape=given.shape)
     rows.sum_duplicates()
     rows.eliminate_zeros()
     return rows

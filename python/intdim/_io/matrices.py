@@ -117,6 +117,8 @@ class ArrayMatrix(Matrix):
         return (self._rows(slice(start, start + size)) for start in range(0, self.shape[0], size))
 
     def take(self, rows: Indices) -> Any:
+        if isinstance(self.open(), np.ndarray):
+            return self._rows(rows)
         starts = range(0, len(rows), _ROWS_PER_INDEX)
         return stack([self._rows(rows[start : start + _ROWS_PER_INDEX]) for start in starts])
 

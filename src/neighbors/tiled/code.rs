@@ -11,7 +11,7 @@ use crate::{Result, memory};
 /// The words whose terms are summed at a time. Those of a tile's queries fit the fastest cache.
 pub const CHUNK: usize = 256;
 /// Rows are padded to a multiple of this, so that every tile is full.
-pub const PANEL: usize = 2 * LANES;
+pub const PANEL: usize = 4 * LANES;
 
 /// One way to encode rows, and to compare them.
 ///

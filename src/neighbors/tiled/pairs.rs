@@ -40,7 +40,7 @@ pub fn search<C: Code>(
         .collect();
     // Each thread should have several blocks, and the sums of long rows need room in the cache.
     let block = (n_queries / (2 * rayon::current_num_threads()))
-        .clamp(4 * PANEL, if code.n_words() > CHUNK { MAX_ROWS / 2 } else { MAX_ROWS })
+        .clamp(2 * PANEL, if code.n_words() > CHUNK { MAX_ROWS / 2 } else { MAX_ROWS })
         .next_multiple_of(PANEL);
     let search =
         Search { code, queries: others.as_ref().unwrap_or(rows), rows, rules, instructions, block };
@@ -87,7 +87,7 @@ impl<C: Code> Search<'_, C> {
     /// All pairs within one side.
     fn among(&self, mut side: Side) -> Result<()> {
         // The first sweep meets its pairs twice, which for long rows outweighs a good first limit.
-        if side.len() <= if self.code.n_words() > 8 * CHUNK { 2 * PANEL } else { self.block } {
+        if side.len() <= if self.code.n_words() > 8 * CHUNK { PANEL } else { self.block } {
             let rows = side.first..side.first + side.len();
             return self.sweep(&mut side, rows, None);
         }

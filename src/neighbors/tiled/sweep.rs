@@ -8,13 +8,11 @@ use std::ops::Range;
 
 use super::code::{CHUNK, Code, Encoded, PANEL, Summary};
 use crate::neighbors::select::{NO_LIMIT, bound_on_kth};
-use crate::simd::{Aligned, Kernel, LANES, Pair, Simd, Strip, prefetch, prefetch_beyond, take_bit};
+use crate::simd::{Aligned, Kernel, LANES, Pair, Simd, Strip, prefetch, take_bit};
 
 /// The queries of a tile. Its rows are a [`PANEL`].
 const QUERIES: usize = 8;
 const GROUPS: usize = PANEL / LANES;
-/// How far ahead of their use the words of rows are asked for.
-const PREFETCHED_WORDS: usize = 8;
 /// The most rows of a sweep.
 pub const MAX_ROWS: usize = 512;
 
@@ -112,7 +110,10 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
                         .for_each(prefetch);
                 }
             }
-            let strips = [rows.chunk(at, first_word), rows.chunk(at + n_strips - 1, first_word)];
+            let mut strips: [&[Strip]; GROUPS] = [&[]; GROUPS];
+            for j in 0..n_strips {
+                strips[j] = rows.chunk(at + j, first_word);
+            }
             for part in 0..QUERIES / n_queries {
                 let sums = self.sum_terms(simd, (words, part * n_queries), strips, first_word);
                 for i in 0..n_queries {
@@ -137,21 +138,23 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         &self,
         simd: S,
         (words, first): (&[[Pair; QUERIES]], usize),
-        strips: [&[Strip]; GROUPS],
+        mut strips: [&[Strip]; GROUPS],
         first_word: usize,
     ) -> [[S::Sums; GROUPS]; QUERIES] {
-        let strips = [&strips[0][..words.len()], &strips[1][..words.len()]];
+        for j in 0..S::TILE[1] {
+            strips[j] = &strips[j][..words.len()];
+        }
         let mut sums = [[simd.load_sums(&[0; LANES]); GROUPS]; QUERIES];
         for word in 0..words.len() {
-            for j in 0..S::TILE[1] {
-                prefetch_beyond(&strips[j][word], PREFETCHED_WORDS);
-            }
-            let rows = [simd.load(&strips[0][word]), simd.load(&strips[1][word])];
             for i in 0..S::TILE[0] {
                 let query = simd.splat(words[word][first + i]);
                 for j in 0..S::TILE[1] {
-                    sums[i][j] =
-                        self.code.add_term(simd, sums[i][j], [query, rows[j]], first_word + word);
+                    sums[i][j] = self.code.add_term(
+                        simd,
+                        sums[i][j],
+                        [query, simd.load(&strips[j][word])],
+                        first_word + word,
+                    );
                 }
             }
         }
