@@ -100,6 +100,7 @@ def angle_divergence(nu1: float, tau1: float, nu2: float, tau2: float) -> float:
 def count_pairs(
     points: Points, rows: Indices, radii: Floats, window: int, context: Context
 ) -> tuple[Indices, Floats]: ...
+def distance_table(points: Points, context: Context) -> Floats: ...
 def local_spectra(points: Points, groups: Indices, context: Context) -> Floats: ...
 def neighbors_at_ranks(
     points: Points, centers: Indices, rows: Indices, ranks: Indices, window: int, context: Context
@@ -146,9 +147,14 @@ def shape_profiles(
 def abide_counts(
     neighbors: Indices,
     distances: Floats,
-    dimension: float,
-    threshold: float,
-    ratio: float,
+    test: tuple[float, float, float],
+    context: Context,
+) -> tuple[Indices, Indices]: ...
+def abide_counts_from_rows(
+    points: Points,
+    rows: Indices,
+    neighbors: NDArray[np.uint32],
+    test: tuple[float, float, float],
     context: Context,
 ) -> tuple[Indices, Indices]: ...
 def sum_log_ratios(

@@ -123,7 +123,7 @@ class _OneThreadLimit:
             os.register_at_fork(after_in_child=self._forget_other_threads)
 
     def run(self, call: Callable[[], _Result]) -> _Result:
-        libraries = _libraries()
+        libraries = _libraries("sklearn" in sys.modules)
         thread_counts: dict[Any, int] = {}
         try:
             with self._lock:
@@ -152,10 +152,9 @@ _limit = _OneThreadLimit()
 
 
 @cache
-def _libraries() -> list[Any]:
-    # The controller sees only libraries that are loaded.
+def _libraries(has_sklearn: bool) -> list[Any]:
+    """The controller sees only libraries that are loaded, and scikit-learn brings its OpenMP."""
     import scipy.linalg  # noqa: F401
-    import sklearn  # noqa: F401
 
     return list(ThreadpoolController().lib_controllers)
 

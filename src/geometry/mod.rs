@@ -8,4 +8,5 @@ pub mod ratios;
 pub mod sides;
 pub mod spanning;
 pub mod spectra;
+pub mod table;
 pub mod unbending;

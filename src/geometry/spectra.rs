@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::error::ensure;
 use crate::exec::Control;
 use crate::numeric::linalg::lower_gram;
-use crate::points::{Dense, Metric, Points};
+use crate::points::{Dense, Points};
 use crate::{Error, Result, memory};
 
 /// The length of the spectrum of `size` rows: the most axes that they can span.
@@ -58,7 +58,7 @@ pub(super) fn scatter(points: &Points, rows: &[usize]) -> Result<(Vec<f64>, f64)
 
 fn flat<'a>(points: &'a Points<'a>) -> Option<&'a Dense<'a>> {
     let Points::Dense(dense) = points else { return None };
-    (dense.metric() == Metric::Euclidean && dense.period().is_none()).then_some(dense)
+    dense.is_flat().then_some(dense)
 }
 
 /// The lower half of the smaller of the centred rows' two Gram matrices, and its unit of length.

@@ -3,14 +3,15 @@
 
 use super::blocked::Budget;
 use super::probe::Probe;
-use super::{Backend, Block, Inverted, KdTree, NeighborLists, Scan, Task, search};
+use super::{Backend, Inverted, KdTree, NeighborLists, Scan, Task};
 use super::{blocked, clusters, inverted, kd_tree, tiled};
 use crate::Result;
-use crate::numeric::stats::{self, spread_sample};
-use crate::points::{Dense, Metric, Points};
+use crate::points::{Metric, Points};
 use crate::simd::InstructionSet;
 
-const TRIAL_QUERIES: usize = 5;
+/// With so few rows or queries, building an index costs more than it saves.
+const FEW_ROWS: usize = 64;
+const FEW_QUERIES: usize = 5;
 
 /// Whichever exact back end is the fastest for the data at hand.
 #[derive(Clone, Copy, Debug)]
@@ -18,16 +19,10 @@ pub struct Fastest;
 
 impl Backend for Fastest {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        // With so few rows or queries, building an index costs more than it saves.
-        let is_tiny = task.rows.len() <= 64 || task.queries.len() <= TRIAL_QUERIES;
+        let is_tiny = task.rows.len() <= FEW_ROWS || task.queries.len() <= FEW_QUERIES;
         match task.rows.points {
             _ if is_tiny => return Scan.propose(task, lists),
             Points::Matrix(_) => return Scan.propose(task, lists),
-            Points::Dense(dense)
-                if kd_tree::suits(dense, task.exclusion) && is_crowded(task, dense, lists.k)? =>
-            {
-                return KdTree.propose(task, lists);
-            }
             Points::Sparse(sparse) if !tiled::suits(sparse) => {
                 let backend: &dyn Backend = if inverted::suits(sparse) { &Inverted } else { &Scan };
                 return backend.propose(task, lists);
@@ -42,12 +37,19 @@ impl Backend for Fastest {
     }
 }
 
-/// The tree of [`blocked`] where a trial shows that it pays, and [`tiled`] otherwise.
+/// The tree of [`blocked`] where a trial shows that it pays, and [`tiled`] otherwise. A kd-tree
+/// takes few features whose neighbours are too close for a sketch, as on a long curve.
 struct TreeOrTiles(Probe);
 
 impl Backend for TreeOrTiles {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
         let (probe, instructions) = (&self.0, InstructionSet::best());
+        if let Points::Dense(dense) = task.rows.points
+            && kd_tree::suits(dense, task.exclusion)
+            && probe.reach < blocked::resolution(dense, task.rows.members)
+        {
+            return KdTree.propose(task, lists);
+        }
         let tiles = tiled::Plan::new(task, probe, instructions);
         if let Points::Dense(dense) = task.rows.points
             && dense.metric() != Metric::Hamming
@@ -62,14 +64,4 @@ impl Backend for TreeOrTiles {
         }
         tiles.backend.propose(task, lists)
     }
-}
-
-/// Whether the neighbours of a few queries lie too close for the blocked search's sketch to tell
-/// them apart, as on a long curve or in tight clusters.
-fn is_crowded(task: &Task, dense: &Dense, k: usize) -> Result<bool> {
-    let trial: Vec<usize> = spread_sample(task.queries.members, TRIAL_QUERIES).collect();
-    let queries = Block { members: &trial, ..task.queries };
-    let lists = search(queries, task.rows, k, task.exclusion, &Scan, &task.control.unreported())?;
-    let mut reaches: Vec<f64> = lists.distances.chunks_exact(k).map(|list| list[k - 1]).collect();
-    Ok(stats::quantile(&mut reaches, 0.25) < blocked::resolution(dense, task.rows.members))
 }

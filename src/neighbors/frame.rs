@@ -6,11 +6,11 @@ use crate::simd::vectorized;
 
 /// Rows that decide the centre: a power of three.
 const CENTER_SAMPLE: usize = 27;
-/// Values that decide the size, in at least as many rows as decide the centre.
-const SIZE_SAMPLE: usize = 1 << 14;
+/// Values that decide the size. Long rows differ little in it, so a few are enough.
+const SIZE_SAMPLE: usize = 1 << 13;
 
 /// Where integer coordinates have their zero, and how far they must reach.
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub center: Vec<f64>,
     /// Nearly all rows are within this of the centre, in every column.
     pub radius: f64,
@@ -35,7 +35,7 @@ impl Frame {
             }
             f64::from_bits(vectorized(|| row.iter().fold(0, |most, gap| gap.to_bits().max(most))))
         };
-        let sample = spread_sample(block.members, CENTER_SAMPLE.max(SIZE_SAMPLE / width));
+        let sample = spread_sample(block.members, (SIZE_SAMPLE / width).max(9));
         let radius = bulk_size(&mut Vec::from_iter(sample.map(widest_gap)));
         Self { center, radius: if radius > 1e-290 { radius } else { 1.0 } }
     }

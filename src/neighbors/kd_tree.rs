@@ -9,7 +9,7 @@ use super::backend::{Backend, Task};
 use super::lists::List;
 use super::{Block, Exclusion, NeighborLists};
 use crate::error::ensure;
-use crate::points::{Dense, Metric, Points};
+use crate::points::{Dense, Points};
 use crate::{Error, Result, memory};
 
 const MAX_FEATURES: usize = 3;
@@ -22,9 +22,7 @@ pub(super) fn suits(dense: &Dense, exclusion: Exclusion) -> bool {
 }
 
 fn supports(dense: &Dense) -> bool {
-    dense.n_features() <= MAX_FEATURES
-        && dense.metric() == Metric::Euclidean
-        && dense.period().is_none()
+    dense.n_features() <= MAX_FEATURES && dense.is_flat()
 }
 
 /// A kd-tree, for Euclidean data with up to three features.
@@ -104,18 +102,20 @@ fn search_columns<const D: usize>(
             count = count.saturating_add(count.get());
         }
     };
-    let mut lists = lists.lists_in(&order);
-    lists.par_chunks_mut(PACKET).zip(order.par_chunks(PACKET)).with_max_len(1).try_for_each(
-        |(lists, queries)| {
+    lists
+        .lists_in(&order)
+        .chunks(PACKET)
+        .zip(order.par_chunks(PACKET))
+        .with_max_len(1)
+        .try_for_each(|(mut lists, queries)| {
             lists.iter().for_each(List::prefetch);
             let mut positions = Vec::new();
             queries
                 .iter()
-                .zip(lists)
+                .zip(&mut lists)
                 .try_for_each(|(&query, list)| fill(query, list, &mut positions))?;
             task.control.advance(queries.len())
-        },
-    )
+        })
 }
 
 /// A power of two that brings the largest coordinate to about 1e140: squares cannot overflow, and

@@ -1,5 +1,8 @@
 //! The nearest rows found so far.
 
+use std::slice::from_raw_parts_mut;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use crate::error::ensure;
@@ -83,14 +86,31 @@ impl NeighborLists {
     }
 
     /// The lists of the queries in `order`, which names each query once.
-    pub(super) fn lists_in(&mut self, order: &[usize]) -> Vec<List<'_>> {
-        let mut lists: Vec<List> = self.lists().collect();
-        order.iter().map(|&query| std::mem::take(&mut lists[query])).collect()
+    pub(super) fn lists_in<'a>(
+        &'a mut self,
+        order: &'a [usize],
+    ) -> impl IndexedParallelIterator<Item = List<'a>> {
+        let (k, mut is_named) =
+            (self.k, vec![false; self.rows.len().min(self.distances.len()) / self.k]);
+        assert!(order.iter().all(|&query| !std::mem::replace(&mut is_named[query], true)));
+        // Sorting a vector of all lists would take a tenth of a search in few features.
+        let (rows, distances) =
+            (AtomicPtr::new(self.rows.as_mut_ptr()), AtomicPtr::new(self.distances.as_mut_ptr()));
+        order.par_iter().map(move |&query| {
+            // SAFETY: the assertion shows that the lists exist and that none is lent twice, and
+            // `self` stays borrowed for as long as they live.
+            unsafe {
+                List {
+                    rows: from_raw_parts_mut(rows.load(Relaxed).add(query * k), k),
+                    distances: from_raw_parts_mut(distances.load(Relaxed).add(query * k), k),
+                    found: 0,
+                }
+            }
+        })
     }
 }
 
 /// One query's list.
-#[derive(Default)]
 pub(super) struct List<'a> {
     rows: &'a mut [usize],
     distances: &'a mut [f64],
@@ -176,6 +196,8 @@ impl List<'_> {
             #[inline(always)]
             || {
                 for &other in &distances[..positions.len()] {
+                    // Left to itself, the compiler makes vectors of this loop, not of the next.
+                    std::hint::black_box(());
                     for i in 0..Self::FEW {
                         ranks[i] += usize::from(other < distances[i]);
                     }

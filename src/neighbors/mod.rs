@@ -30,6 +30,7 @@ pub use block::{Block, Exclusion};
 pub use blocked::Blocked;
 pub use duplicates::{Distinct, Occurrences, occurrences};
 pub use fastest::Fastest;
+pub(crate) use frame::Frame;
 pub use graph::{Graph, SearchOptions};
 pub use inverted::Inverted;
 pub use kd_tree::KdTree;

@@ -28,7 +28,7 @@ impl Probe {
     /// There must be more than [`RANKS`] rows.
     pub fn of(task: &Task, k: usize) -> Result<Self> {
         let (points, n_rows) = (task.rows.points, task.rows.len());
-        let size = n_rows.isqrt().clamp(RANKS + 1, MAX_SAMPLE);
+        let size = n_rows.isqrt().min(n_rows / 32).clamp(RANKS + 1, MAX_SAMPLE);
         let positions = Vec::from_iter(spread_sample(task.rows.members, size));
         let (sample, control) = (Block::new(points, &positions), &task.control.unreported());
         let NeighborLists { distances, .. } =

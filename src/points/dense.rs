@@ -72,6 +72,11 @@ impl<'a> Dense<'a> {
         self.period
     }
 
+    /// Whether the space is Euclidean, with no period.
+    pub fn is_flat(&self) -> bool {
+        self.metric == Metric::Euclidean && self.period.is_none()
+    }
+
     /// The coordinates of row `i`.
     #[inline(always)]
     pub fn row(&self, i: usize) -> Values<'a> {

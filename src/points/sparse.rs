@@ -11,10 +11,12 @@ use super::metric::{DenseGaps, Gaps, Metric};
 use super::values::Values;
 use crate::Result;
 use crate::error::ensure;
-use crate::simd::vectorized;
+use crate::simd::{prefetch_start, vectorized};
 
 /// A row is *full* if one in so many of its values is not zero.
 const FULL: usize = 32;
+/// Cache lines of the next row that are asked for while one is measured.
+const PREFETCHED_LINES: usize = 64;
 
 /// Finite sparse coordinates and their metric.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +116,11 @@ impl<'a> Sparse<'a> {
 
     pub(super) fn distances_to(&self, i: usize, other: &Sparse, rows: &[usize], out: &mut [f64]) {
         let (mut own, mut theirs) = (Vec::new(), Vec::new());
-        for (out, &j) in out.iter_mut().zip(rows) {
+        for (index, (out, &j)) in out.iter_mut().zip(rows).enumerate() {
+            if let Some((columns, values)) = rows.get(index + 1).map(|&next| other.row(next)) {
+                prefetch_start(columns, PREFETCHED_LINES / 2);
+                prefetch_start(values, PREFETCHED_LINES);
+            }
             *out = if self.is_full(i) && other.is_full(j) {
                 if own.is_empty() {
                     self.expand(i, &mut own);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::simd::vectorized;
+use crate::simd::{prefetch_start, vectorized};
 use crate::{Error, Result};
 
 /// Larger values could make a distance overflow.
@@ -60,8 +60,14 @@ impl Values<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn slice(&self, range: Range<usize>) -> Self {
+    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         with_slice!(*self, values => values[range].into())
+    }
+
+    /// Starts to load the values.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        with_slice!(self, values => prefetch_start(values, usize::MAX));
     }
 
     /// Writes the values to `out`.

@@ -41,7 +41,7 @@ impl Method {
             "exact" => Box::new(Fastest),
             "kd_tree" => Box::new(KdTree),
             "blocked" => Box::new(Blocked(InstructionSet::best())),
-            "tiled" => Box::new(Tiled { instructions: InstructionSet::best(), tries_bytes: true }),
+            "tiled" => Box::new(Tiled::new(InstructionSet::best())),
             "inverted" => Box::new(Inverted),
             "scan" => Box::new(Scan),
             "glue" => Box::new(Bisection { division: Division::Glue, alpha }),

@@ -1,6 +1,6 @@
 //! Bindings of [`crate::estimators`], but for those that compare candidates.
 
-use numpy::{IntoPyArray, PyArrayMethods};
+use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -62,13 +62,31 @@ pub fn shape_profiles<'py>(
 pub fn abide_counts<'py>(
     neighbors: Indices,
     distances: Floats,
-    dimension: f64,
-    threshold: f64,
-    ratio: f64,
+    test: (f64, f64, f64),
     context: Context<'py>,
 ) -> PyResult<(Counts<'py>, Counts<'py>)> {
-    let lists = (&*neighbors.values(), &*distances.values(), distances.width());
-    let (sizes, inner) = context.run(|_| Ok(abide::counts(lists, dimension, threshold, ratio)))?;
+    let (k, neighbors, distances) = (distances.width(), neighbors.values(), distances.values());
+    let (neighbor, radius) =
+        (|i: usize, j: usize| neighbors[i * k + j], |i: usize, j: usize| distances[i * k + j]);
+    let (sizes, inner) =
+        context.run(|_| Ok(abide::counts([neighbors.len() / k, k], neighbor, radius, test)))?;
+    Ok((indices(context.py(), sizes), indices(context.py(), inner)))
+}
+
+/// The same from a quarter of the memory, by computing each distance again.
+#[pyfunction]
+pub fn abide_counts_from_rows<'py>(
+    points: &Points,
+    rows: Indices,
+    neighbors: PyReadonlyArray2<u32>,
+    test: (f64, f64, f64),
+    context: Context<'py>,
+) -> PyResult<(Counts<'py>, Counts<'py>)> {
+    let (points, rows, neighbors) = (points.view(), rows.values(), neighbors.as_array());
+    let neighbor = |i: usize, j: usize| neighbors[(i, j)] as usize;
+    let radius = |i: usize, j: usize| points.distance(rows[i], rows[neighbor(i, j)]);
+    let (sizes, inner) =
+        context.run(|_| Ok(abide::counts(neighbors.dim().into(), neighbor, radius, test)))?;
     Ok((indices(context.py(), sizes), indices(context.py(), inner)))
 }
 

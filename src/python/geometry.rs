@@ -14,7 +14,7 @@ use crate::geometry::patches::Shape;
 use crate::geometry::ratios::Divergence;
 use crate::geometry::spanning::SpanningTrees;
 use crate::geometry::unbending::Component;
-use crate::geometry::{pairs, patches, spectra, unbending};
+use crate::geometry::{pairs, patches, spectra, table, unbending};
 use crate::neighbors::{Block, Exclusion};
 
 /// The attributes of a whole `NeighborGraph`.
@@ -76,6 +76,12 @@ pub fn count_pairs<'py>(
     let block = Block::new(points.view(), &rows);
     let sums = context.run(|control| pairs::count(block, &radii, Exclusion { window }, control))?;
     Ok((indices(py, sums.counts), sums.smoothed.into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn distance_table<'py>(points: &Points, context: Context<'py>) -> PyResult<Matrix<'py, f64>> {
+    let distances = context.run(|control| table::distances(points.view(), control))?;
+    distances.into_pyarray(context.py()).reshape([points.view().n_rows(); 2])
 }
 
 #[pyfunction]

@@ -20,13 +20,14 @@ mod extension {
     use super::context::{ThreadPool, available_cores, require_memory};
     #[pymodule_export]
     use super::estimators::{
-        abide_counts, ball_sizes, log_tree_lengths, packing_sizes, shape_profiles,
-        shape_statistics, subsample_edge_sums, sum_log_ratios,
+        abide_counts, abide_counts_from_rows, ball_sizes, log_tree_lengths, packing_sizes,
+        shape_profiles, shape_statistics, subsample_edge_sums, sum_log_ratios,
     };
     #[pymodule_export]
     use super::geometry::{
-        angle_divergence, count_pairs, distance_divergence, geodesic_distances, geodesic_forests,
-        local_spectra, neighbors_at_ranks, patch_shapes, tree_ends, unbent_components,
+        angle_divergence, count_pairs, distance_divergence, distance_table, geodesic_distances,
+        geodesic_forests, local_spectra, neighbors_at_ranks, patch_shapes, tree_ends,
+        unbent_components,
     };
     #[pymodule_export]
     use super::neighbors::{

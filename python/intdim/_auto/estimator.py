@@ -1,31 +1,13 @@
 """`estimate` as an estimator class."""
 
-from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from dataclasses import dataclass
 
-import numpy as np
-
-from intdim._auto.analysis import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS, Analysis
-from intdim._auto.notes import annotated
-from intdim._auto.radii import inverse_dimensions
-from intdim._auto.units import Standardize, check_standardize, in_even_units
-from intdim._context import Context
-from intdim._parameters import as_seed, integer
-from intdim._search.neighborhoods import Neighborhoods
-from intdim._types import Seed
-from intdim.estimators.base import Estimator, MaxDimension
-from intdim.estimators.traits import Needs, Sampling, Traits
-
-_NORMAL_QUANTILE = 1.645
-_BASES = {
-    "shapes": "all their distances",
-    "radii": "the distances to their neighbours",
-    "ranks": "their lists of neighbours",
-}
+from intdim._auto.fit import AutoFit
+from intdim.estimators.base import Estimator
 
 
 @dataclass(repr=False, eq=False)
-class Auto(Estimator):
+class Auto(AutoFit, Estimator):
     """The recommended estimator: `estimate`, in the style of scikit-learn.
 
     It measures how the number of neighbours grows with the radius, and the principal components
@@ -68,44 +50,3 @@ class Auto(Estimator):
     >>> Auto().fit(datasets.make("sphere", dimension=12, n_features=40).X).dimension_
     12.0
     """
-
-    traits = Traits(
-        Needs.RANKS, has_cap=True, minds_ties=False, minds_units=False, sampling=Sampling.WHEN_LARGE
-    )
-
-    n_neighbors: Annotated[int, integer(MIN_NEIGHBORS, MAX_NEIGHBORS)] = DEFAULT_NEIGHBORS
-    _: KW_ONLY
-    standardize: Annotated[Standardize, check_standardize] = "auto"
-    max_dimension: MaxDimension = None
-    random_state: Seed = 0
-
-    def _prepare(self, cleaned: Neighborhoods, context: Context) -> Neighborhoods:
-        return in_even_units(cleaned, self.standardize, self.clean, context)
-
-    def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        cap = self.max_dimension or neighborhoods.max_dimension
-        seed = as_seed(self.random_state)
-        analysis = Analysis.of(neighborhoods, bool(self.standardize), seed, context)
-        belief, sampled = analysis.belief, neighborhoods.query_rows
-        dimension = min(belief.dimension, cap)
-
-        self.notes_, (low, high) = annotated(analysis, self.standardize)
-        if sampled is not None and low < high:
-            spread = np.exp(_NORMAL_QUANTILE * _sampling_error(neighborhoods))
-            low, high = low / spread, high * spread
-        self.kind_, self.interval_ = belief.kind, (float(min(low, cap)), float(min(high, cap)))
-        self.noise_size_ = analysis.signal and analysis.signal.noise
-        self.small_scale_dimension_ = analysis.small_scale_dimension
-        self.curve_, self.plateau_, self.scale_ = analysis.curve, analysis.plateau, analysis.scale
-        self.is_denoised_ = analysis.is_denoised
-        self.basis_ = _BASES[analysis.measurements.basis]
-        self.n_points_ = neighborhoods.n_points
-        self.n_queries_ = None if sampled is None else len(sampled)
-        return float(dimension)
-
-
-def _sampling_error(neighborhoods: Neighborhoods) -> float:
-    """The relative standard error of the dimension that the sampled distances give."""
-    inverses = inverse_dimensions(neighborhoods.distances)
-    unsampled = max(0.0, 1 - len(inverses) / (neighborhoods.n_points + neighborhoods.n_outliers))
-    return float(inverses.std() / inverses.mean() * np.sqrt(unsampled / len(inverses)))

@@ -17,6 +17,8 @@ from intdim._types import Floats, Indices
 
 #: The lists that the overlaps are averaged over.
 _N_LISTS, _LIST_LENGTH = 400, 12
+#: About so many distances go into the patches and those lists.
+_N_PAIRS = 400_000
 
 
 @dataclass(frozen=True)
@@ -77,12 +79,13 @@ def measure(
     if not neighborhoods.has_points:
         return Measurements(*sizes, overlaps(graph.indices, rng), radii), None
 
-    patches = Patches.of(neighborhoods, typical, context)
+    measured = neighborhoods.for_pairs(_N_PAIRS, context)
+    patches = Patches.of(measured, typical, context)
     sample = Sample.of(neighborhoods, typical, context)
     evened = (View.evened(sample, context), Split.of(sample, context)) if may_even else None
     denoised = View.denoised(sample, context)
     shapes = Shapes(neighborhoods.metric, patches, sample.components, denoised, evened)
-    lists = _lists_within(neighborhoods, typical[:_N_LISTS], context)
+    lists = _lists_within(measured, typical[:_N_LISTS], context)
     return Measurements(*sizes, overlaps(lists, rng), radii, shapes), sample
 
 

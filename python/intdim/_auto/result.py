@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from intdim._auto.analysis import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS
 from intdim._auto.belief import Kind
-from intdim._auto.estimator import Auto
+from intdim._auto.fit import AutoFit
 from intdim._auto.radii import Curve
 from intdim._auto.units import Standardize
 from intdim._context import Context
@@ -150,7 +150,7 @@ def estimate(
     >>> result.dimension, result.kind, result.interval, result.notes
     (7.0, 'manifold', (7.0, 7.0), ())
     """
-    fit = Auto(
+    fit = AutoFit(
         metric=metric,
         period=period,
         theiler=theiler,

@@ -8,7 +8,8 @@ import numpy as np
 from intdim._auto.components import Columns
 from intdim._context import Context
 from intdim._data.arrays import is_sparse
-from intdim._search.cleaning import find_neighborhoods
+from intdim._search.cleaning import find_in_batches, find_neighborhoods
+from intdim._search.long_lists import LongLists
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats
 
@@ -67,7 +68,8 @@ def in_even_units(
     metric = replace(neighborhoods.metric, scales=np.where(scales < _INFLATED * bulk, scales, bulk))
     search, data = neighborhoods.reread(metric, context)
     k = neighborhoods.n_neighbors
-    return find_neighborhoods(search, data, k, k, clean, context)
+    find = find_in_batches if isinstance(neighborhoods, LongLists) else find_neighborhoods
+    return find(search, data, k, k, clean, context)
 
 
 def _deviations(neighborhoods: Neighborhoods) -> Floats:

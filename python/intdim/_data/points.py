@@ -8,9 +8,14 @@ import numpy as np
 from intdim import _core
 from intdim._context import Context
 from intdim._data.arrays import as_floats, as_sparse_rows, as_table, is_sparse
-from intdim._data.metric import EUCLIDEAN, METRICS, Metric
+from intdim._data.metric import EUCLIDEAN, METRICS, PRECOMPUTED, Metric
 from intdim._errors import RowError
 from intdim._types import AnyFloats, Floats, Indices
+
+#: A table of distances pays for rows of at least so many columns, and is made for so many rows.
+_FEWEST_TABLE_COLUMNS, _MOST_TABLE_ROWS = 256, 4096
+#: A distance by direct differences costs about so many times as much as one in the table.
+_TABLE_GAIN = 2.5
 
 
 class Points(_core.Points):
@@ -19,6 +24,7 @@ class Points(_core.Points):
     #: Dense coordinates, coordinates in compressed rows, or square or condensed distances.
     values: Any
     metric: Metric
+    _table: "Points | None" = None
 
     def __new__(cls, values: Any, metric: Metric, context: Context) -> "Points":
         points = super().__new__(cls, _layout(values, metric), context)
@@ -59,6 +65,19 @@ class Points(_core.Points):
         return not (self.metric.is_precomputed or is_sparse(self.values)) and (
             self.metric.period is None
         )
+
+    def for_pairs(self, n_pairs: float, context: Context) -> "Points":
+        """These points, or a table of their distances if that gives so many of them sooner.
+
+        The table comes from one Gram matrix, and is good to about 12 digits.
+        """
+        is_flat = self.has_axes and self.metric.norm == EUCLIDEAN.norm
+        is_wide = self.n_features >= _FEWEST_TABLE_COLUMNS and self.n_rows <= _MOST_TABLE_ROWS
+        if not (is_flat and is_wide and _TABLE_GAIN * n_pairs > self.n_rows**2 / 2):
+            return self
+        if self._table is None:
+            self._table = Points(_core.distance_table(self, context), PRECOMPUTED, context)
+        return self._table
 
     def distances(self, first: Indices, second: Indices, context: Context) -> Floats:
         """The distances between the rows that two arrays name. The arrays are broadcast."""

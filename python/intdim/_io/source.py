@@ -1,16 +1,20 @@
 """Points that need not fit in memory."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from mmap import PAGESIZE
 from typing import Any
+
+import numpy as np
 
 from intdim import _core
 from intdim._context import Context
 from intdim._data.metric import Metric
 from intdim._data.points import Points
 from intdim._errors import RowError
-from intdim._io.matrices import rows_per_block, stack, within
+from intdim._io.matrices import Storage, rows_per_block, stack, within
 from intdim._io.spool import Spool
 from intdim._io.stored import StoredRows
 from intdim._types import Indices
@@ -43,7 +47,9 @@ class Source:
         """Each block, after the number of its first row. `is_last`: no other pass will follow."""
         shards = self.spool.for_a_pass(context, is_last=is_last)
         blocks, n_done = (block for shard in shards for _, block in shard.numbered_blocks()), 0
-        for block in _joined(blocks, rows_per_block(self.width) // 4):
+        joined = _joined(blocks, rows_per_block(self.width) // 4)
+        is_on_disk = any(shard.storage is not Storage.MEMORY for shard in shards)
+        for block in _read_ahead(joined) if is_on_disk and context.n_threads > 1 else joined:
             first = self.first_row + n_done
             with _numbering(range(first, first + block.shape[0])):
                 points = Points.of(block, self.metric, context.unreported())
@@ -76,6 +82,23 @@ def _joined(blocks: Iterator[Any], fewest_rows: int) -> Iterator[Any]:
             yield joined
     if small:
         yield stack(small)
+
+
+def _read_ahead(blocks: Iterator[Any]) -> Iterator[Any]:
+    """The same blocks. Each is fetched from the disk while the one before is searched."""
+
+    def fetch() -> Any:
+        block = next(blocks, None)
+        if isinstance(block, np.ndarray) and block.size:
+            # A mapped file is read only where it is touched.
+            block[:: max(1, PAGESIZE // block[0].nbytes), :: PAGESIZE // block.itemsize].max()
+        return block
+
+    with ThreadPoolExecutor(1, "intdim") as reader:
+        ahead = reader.submit(fetch)
+        while (block := ahead.result()) is not None:
+            ahead = reader.submit(fetch)
+            yield block
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def is_approximate(method: Method) -> bool:
 
 
 def as_method(method: Any, alpha: float | None) -> Method:
-    if isinstance(method, Backend):
+    if not isinstance(method, str) and isinstance(method, Backend):
         return method
     one_of(*_EXACT, *_APPROXIMATE)("method", method)
     alpha = _APPROXIMATE.get(method, 0.0) if alpha is None else alpha

@@ -5,11 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from intdim._context import Context
+from intdim._data.points import Points
 from intdim._parameters import one_of
+from intdim._search.backends import FASTEST
 from intdim._search.graph import NeighborGraph
 from intdim._search.groups import has_unexplained_gaps
 from intdim._search.keys import may_have_merged_by_key
 from intdim._search.lists import widened
+from intdim._search.long_lists import LongLists, are_long
 from intdim._search.near_duplicates import merge_near_duplicates
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.outliers import may_have_outliers, separate_far_rows
@@ -28,6 +31,22 @@ _FEWEST_RANKS = 10
 def width_to_search(n_neighbors: int, clean: str) -> int:
     """The length of the lists that serve both a method and the cleaning."""
     return max(n_neighbors, _RANK) if n_neighbors and clean == "auto" else n_neighbors
+
+
+def find_in_batches(
+    search: Search, data: Input, needed: int, wanted: int, clean: str, context: Context
+) -> Neighborhoods:
+    """`find_neighborhoods`, for a reader that takes `LongLists` where all would be too many."""
+    if (
+        isinstance(data, Points)
+        and search.method == FASTEST
+        and wanted > _RANK
+        and are_long(data, wanted)
+    ):
+        cleaned = find_neighborhoods(search, data, min(needed, _RANK), _RANK, clean, context)
+        if wanted < cleaned.graph.n_points - 2 * search.theiler:
+            return LongLists.extending(cleaned, wanted)
+    return find_neighborhoods(search, data, needed, wanted, clean, context)
 
 
 def find_neighborhoods(

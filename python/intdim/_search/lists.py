@@ -37,12 +37,18 @@ def with_lists(
     everyone, lengths = neighborhoods.unfiltered(), neighborhoods.lengths.copy()
     lengths[points] = (indices >= 0).sum(axis=1)
     found = lengths[points] > 0
-    columns = np.minimum(np.arange(neighborhoods.n_neighbors), lengths[points][found, None] - 1)
     all_indices, all_distances = everyone.indices.copy(), everyone.distances.copy()
-    all_indices[points[found]] = np.take_along_axis(indices[found], columns, axis=1)
-    all_distances[points[found]] = np.take_along_axis(distances[found], columns, axis=1)
+    all_indices[points[found]], all_distances[points[found]] = padded(
+        indices[found], distances[found]
+    )
     graph = replace(neighborhoods.graph, indices=all_indices, distances=all_distances)
     return replace(neighborhoods, graph=graph, lengths=lengths)
+
+
+def padded(indices: Indices, distances: Floats) -> tuple[Indices, Floats]:
+    """Each list that runs short repeats its last entry."""
+    columns = np.minimum(np.arange(indices.shape[1]), (indices >= 0).sum(axis=1, keepdims=True) - 1)
+    return np.take_along_axis(indices, columns, 1), np.take_along_axis(distances, columns, 1)
 
 
 @singledispatch

@@ -1,6 +1,6 @@
 """All that an estimator gets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -48,6 +48,8 @@ class Neighborhoods:
     near_duplicates: Indices
     #: Whether rows fall into small groups only because they share the value of a large column.
     has_large_key: bool = False
+    #: Points that take their neighbours from some of the points only, and those points.
+    parts: tuple[tuple[Indices, Indices], ...] = ()
 
     @classmethod
     def of(cls: type[_Self], graph: NeighborGraph) -> _Self:
@@ -92,6 +94,12 @@ class Neighborhoods:
         """The distances to those neighbours."""
         assert self.graph.distances is not None, "the traits must ask for distances"
         return self.of_used(self.graph.distances)
+
+    @property
+    def two_nearest(self) -> Floats:
+        """The first two of those distances."""
+        assert self.graph.distances is not None, "the traits must ask for distances"
+        return self.of_used(self.graph.distances[:, :2])
 
     @property
     def points(self) -> Points:
@@ -179,16 +187,16 @@ class Neighborhoods:
         coordinates = self.coordinates
         return linear_algebra(CenteredData.of, coordinates, work=_WORK_OF_A_COPY * coordinates.size)
 
-    @property
-    def sides(self) -> tuple[Points, Indices, Floats]:
+    def sides(self, context: Context) -> tuple[Points, Indices, Floats]:
         """The neighbourhoods as the core's measurements of their shapes take them."""
-        return self.points, self.locate(self.indices), self.distances
+        points = self.points.for_pairs(self.indices.size * self.n_neighbors / 2, context)
+        return points, self.locate(self.indices), self.distances
 
-    def nearest(self: _Self, k: int) -> _Self:
+    def nearest(self, k: int) -> "Neighborhoods":
         """The same points, with their first `k` neighbours."""
         return self if k == self.n_neighbors else replace(self, graph=self.graph.nearest(k))
 
-    def require(self: _Self, k: int, context: Context) -> _Self:
+    def require(self, k: int, context: Context) -> "Neighborhoods":
         """`nearest`, for a method that needs so many."""
         cut = self.nearest(k)
         if (n_short := np.count_nonzero(self.lengths < k)) > _SHORT_FRACTION * len(self.lengths):
@@ -212,6 +220,20 @@ class Neighborhoods:
     def unfiltered(self) -> "Neighborhoods":
         """Every list, for a value for each row, or for a walk along the graph."""
         return self if self.is_used.all() else self.of(self.graph)
+
+    def batches(self, context: Context) -> Iterator[tuple[Indices, "Neighborhoods"]]:
+        """Every list, in fair samples of the points. Each comes after the points that it has."""
+        yield np.arange(self.graph.n_queries), self.unfiltered()
+
+    def for_each_list(
+        self, measure: Callable[["Neighborhoods"], NDArray[_T]], context: Context
+    ) -> NDArray[_T]:
+        """What `measure` gives for every list. It must read each list by itself."""
+        return measure(self.unfiltered())
+
+    def whole(self, context: Context) -> "Neighborhoods":
+        """With all lists in memory."""
+        return self
 
     def of_used(self, values: NDArray[_T]) -> NDArray[_T]:
         """From a value for each list, those of the points that count."""
@@ -237,6 +259,8 @@ class Neighborhoods:
         """Each query's `k` nearest. A list that runs short ends in -1, infinitely far."""
         rows = self.locate(queries), self.locate(among)
         found, distances = _core.nearest(self.points, *rows, k, self.theiler, context)
+        if len(self.graph.point_of_row) == len(self.graph.rows):
+            return found, distances
         return np.where(found < 0, -1, self.graph.point_of_row[found]), distances
 
     def count_pairs(self, radii: Floats, context: Context) -> tuple[Indices, Floats]:
@@ -245,7 +269,11 @@ class Neighborhoods:
 
     def spectra(self, groups: Indices, context: Context) -> Floats:
         """The standard deviations along each group's principal axes, the largest first."""
-        return _core.local_spectra(self.points, self.locate(groups), context)
+        # More rows than columns would get a longer spectrum from their distances.
+        n_pairs = groups.size * groups.shape[1] / 2 * (groups.shape[1] <= self.points.n_features)
+        return _core.local_spectra(
+            self.points.for_pairs(n_pairs, context), self.locate(groups), context
+        )
 
     def interleaved(self: _Self, context: Context) -> _Self:
         """With a Theiler window, search each series of every s-th point by itself.
@@ -276,6 +304,15 @@ class Neighborhoods:
     def reread(self, metric: Metric, context: Context) -> tuple[Search, Input]:
         """What it takes to search the same rows under a metric with a further transform."""
         return Search(metric, self.theiler), Points.of(self.points.values, metric, context)
+
+    def for_pairs(self, n_pairs: float, context: Context) -> "Neighborhoods":
+        """The same, for so many distances and nothing else. See `Points.for_pairs`."""
+        points = self.points.for_pairs(n_pairs, context)
+        return (
+            self
+            if points is self.points
+            else replace(self, graph=replace(self.graph, _points=points))
+        )
 
     def nearby_lists(self, context: Context) -> Indices:
         """For each list, some points nearby that have lists too."""

@@ -72,6 +72,7 @@ def separate_far_rows(neighborhoods: Neighborhoods, rank: int, context: Context)
         is_scattered[swamped[is_flat]], is_swamped[swamped[fits]] = True, False
         fits &= ~is_flat
         neighborhoods = with_lists(neighborhoods, swamped[fits], indices[fits], distances[fits])
+        neighborhoods = replace(neighborhoods, parts=(*neighborhoods.parts, (swamped[fits], part)))
 
     # A heavy tail has many swamped rows. Only those that stand out from it are then outliers.
     usual = edge = np.median(radii)
@@ -88,10 +89,12 @@ def _with_outliers(
 ) -> Neighborhoods:
     """An outlier is measured against the data alone: a companion would make it look ordinary."""
     outliers = np.flatnonzero(is_outlier)
-    lists = neighborhoods.graph.indices[outliers]
-    accompanied = outliers[np.isin(lists, outliers).any(axis=1)]
+    if not len(outliers):
+        return neighborhoods
+    others = np.delete(np.arange(len(neighborhoods.graph.rows)), outliers)
+    accompanied = outliers[np.isin(neighborhoods.graph.indices[outliers], outliers).any(axis=1)]
     if len(accompanied):
-        others = np.delete(np.arange(len(neighborhoods.graph.rows)), outliers)
         found = lists_among(neighborhoods, accompanied, others, context)
         neighborhoods = with_lists(neighborhoods, accompanied, *found)
-    return replace(neighborhoods, is_outlier=is_outlier)
+    parts = (*neighborhoods.parts, (outliers, others))
+    return replace(neighborhoods, is_outlier=is_outlier, parts=parts)

@@ -98,6 +98,9 @@ class SampledNeighborhoods(Neighborhoods):
         search = Search(metric, self.theiler, n_queries=max(self.graph.n_queries, FEWEST_QUERIES))
         return search, replace(self.sampler.source, metric=metric)
 
+    def for_pairs(self, n_pairs: float, context: Context) -> Neighborhoods:
+        return self
+
     def nearby_lists(self, context: Context) -> Indices:
         queries = np.arange(self.graph.n_queries)
         return self.search(queries, queries, min(self.n_neighbors, len(queries) - 1), context)[0]

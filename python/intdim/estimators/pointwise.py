@@ -53,7 +53,9 @@ class PointwiseEstimator(Estimator):
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         with np.errstate(divide="ignore"):
-            values = self._local_dimensions(neighborhoods.unfiltered(), context)
+            values = neighborhoods.for_each_list(
+                lambda lists: self._local_dimensions(lists, context), context
+            )
         is_defined = (values > 0) & (values < LARGEST_LOCAL_DIMENSION)
         counted = values[is_defined & neighborhoods.is_used]
         if (undefined := 1 - len(counted) / len(neighborhoods.used)) > _TOLERATED_FRACTION_OF_TIES:

@@ -70,6 +70,8 @@ class Traits:
     minds_units: bool = True
     #: Whether it compares a point's neighbours, which must then be apart in time from each other.
     compares_neighbors: bool = False
+    #: Whether it can read long lists a batch at a time, through `Neighborhoods.for_each_list`.
+    takes_batches: bool = False
     #: Whether it searches candidates up to `max_dimension`.
     has_cap: bool = False
     cost: Cost = Cost.ONE_SEARCH

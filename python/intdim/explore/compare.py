@@ -15,13 +15,14 @@ from intdim._context import Context
 from intdim._docstrings import documented, documented_class
 from intdim._io.objects import key_of
 from intdim._parameters import check_fields, one_of
-from intdim._search.cleaning import find_neighborhoods
+from intdim._search.cleaning import find_in_batches
 from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search, open_input
 from intdim._text import matrix_line
 from intdim._types import Indices
-from intdim.estimators.base import Estimator, UnsuitedError, all_estimators
+from intdim.estimators.base import Estimator, all_estimators
+from intdim.estimators.fitting import UnsuitedError
 from intdim.estimators.traits import Cost, Supply
 
 # Beyond this many points, a method that visits all pairs runs only if it is asked for.
@@ -142,7 +143,7 @@ def compare(
     with Context(n_jobs, "Neighbours") as context:
         search = Search.of(metric, period, theiler)
         data = search.read(X, context)
-        cleaned = find_neighborhoods(search, data, min(wanted, 1), wanted, clean, context)
+        cleaned = find_in_batches(search, data, min(wanted, 1), wanted, clean, context)
     search_seconds = time.perf_counter() - started
     entries = []
     for item, estimator in zip(items, chosen, strict=True):

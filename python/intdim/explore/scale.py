@@ -14,13 +14,13 @@ from intdim._context import Context
 from intdim._docstrings import documented
 from intdim._io.objects import key_of
 from intdim._parameters import as_seed, integer, one_of
-from intdim._search.cleaning import find_neighborhoods
+from intdim._search.cleaning import find_in_batches
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search, open_input
 from intdim._search.ties import check_ties
 from intdim._text import matrix_line
 from intdim._types import Floats, Indices, Mask, Seed
-from intdim.estimators.distances.ratio_likelihood import fit_ratios
+from intdim.estimators.distances.ratio_likelihood import fit_log_ratios
 from intdim.estimators.traits import Needs, Sampling, Supply, Traits
 
 #: A rank or a subsample's size, its scale, its dimension, and the standard error.
@@ -139,14 +139,16 @@ def scale_curve(
         data = search.read(X, context)
         if objection := traits.objection(Supply.of(data)):
             raise ValueError(f"a scale curve by {by} {objection}")
-        cleaned = find_neighborhoods(search, data, 2, wanted, clean, context)
+        cleaned = find_in_batches(search, data, 2, wanted, clean, context)
         cleaned = in_even_units(cleaned, standardize, clean, context)
         neighborhoods = cleaned.require(max(2, min(wanted, cleaned.usual_length)), context)
         analysis = analyze_for_noise(cleaned, standardize, seed, context) if denoise else None
         if analysis is None:
-            check_ties(neighborhoods.distances, "The scale curve", context)
+            check_ties(neighborhoods.two_nearest, "The scale curve", context)
         steps = list(
-            _by_rank(neighborhoods) if is_by_rank else _by_parts(neighborhoods, seed, context)
+            _by_rank(neighborhoods, context)
+            if is_by_rank
+            else _by_parts(neighborhoods, seed, context)
         )
         n_plain = len(steps)
         if analysis is not None:
@@ -177,17 +179,27 @@ def _along_signal(
     return [*kept, *zip(sizes, scales, dimensions, errors * dimensions, strict=True)], len(kept)
 
 
-def _by_rank(neighborhoods: Neighborhoods) -> Iterator[_Step]:
-    points, width = neighborhoods.used, neighborhoods.n_neighbors
+def _by_rank(neighborhoods: Neighborhoods, context: Context) -> Iterator[_Step]:
+    width = neighborhoods.n_neighbors
     inners = np.unique(np.round(2 ** np.arange(0, np.log2(width), 0.5)).astype(int))
-    for rank in 2 * inners[2 * inners <= width]:
-        yield rank, *_measure(points, neighborhoods.indices, neighborhoods.distances, rank)
+    inners = inners[2 * inners <= width]
+    ranks, sample = np.union1d(inners, 2 * inners), None
+    radii = np.empty((len(neighborhoods.is_used), len(ranks)))
+    for points, lists in neighborhoods.batches(context):
+        radii[points] = lists.distances[:, ranks - 1]
+        if sample is None:
+            is_used = neighborhoods.is_used[points]
+            sample = points[is_used], lists.indices if is_used.all() else lists.indices[is_used]
+    assert sample is not None
+    for inner in inners:
+        pairs = neighborhoods.of_used(radii[:, np.searchsorted(ranks, [inner, 2 * inner])])
+        yield 2 * inner, *_measure(neighborhoods.used, pairs, 2 * inner, sample)
 
 
 def _by_parts(neighborhoods: Neighborhoods, seed: int, context: Context) -> Iterator[_Step]:
     points, rng = neighborhoods.used, np.random.default_rng(seed)
     size = len(points)
-    yield size, *_measure(points, neighborhoods.indices, neighborhoods.distances, 2)
+    yield size, *_measure(points, neighborhoods.two_nearest, 2, (points, neighborhoods.indices))
     while (size := size // 2) >= _SMALLEST_PART:
         shape = (min(len(points) // size, _MOST_PARTS), size)
         parts = np.sort(rng.choice(points, shape, replace=False))
@@ -195,20 +207,22 @@ def _by_parts(neighborhoods: Neighborhoods, seed: int, context: Context) -> Iter
         neighbors, distances = map(np.concatenate, zip(*lists, strict=True))
         if not np.isfinite(distances).all():  # The Theiler window leaves too few neighbours.
             return
-        yield size, *_measure(parts.ravel(), neighbors, distances, 2)
+        yield size, *_measure(parts.ravel(), distances, 2, (parts.ravel(), neighbors))
 
 
 def _measure(
-    points: Indices, neighbors: Indices, distances: Floats, rank: int
+    points: Indices, radii: Floats, rank: int, sample: tuple[Indices, Indices]
 ) -> tuple[float, float, float]:
-    """The scale, the dimension and its standard error. `neighbors` are numbered as `points` are."""
-    fit = fit_ratios(distances, rank // 2, rank)
+    """The scale, the dimension and its standard error.
+
+    Each point has the `radii` of half the rank and of the rank. A `sample` of them has its lists.
+    """
+    fit = fit_log_ratios(np.log(radii[:, 1] / radii[:, 0]), rank // 2, rank)
     # Near points share neighbours, so their scores are correlated, which the Fisher information
     # leaves out. The variance of the scores' sum adds each point's products with its neighbours'.
-    columns = neighbors.T[:rank]
+    owners, columns = sample[0], sample[1].T[:rank]
     scores = np.zeros(max(points.max(), columns.max()) + 1)
     scores[points] = fit.scores
-    around = sum(scores[column] for column in columns)
-    variance = max(fit.information, float(np.sum(fit.scores * (fit.scores + around))))
-    scale = distances[:, [rank // 2 - 1, rank - 1]].mean()
-    return scale, fit.dimension, variance**0.5 / fit.information
+    products = scores[owners] * (scores[owners] + sum(scores[column] for column in columns))
+    variance = max(fit.information, len(points) * float(products.mean()))
+    return radii.mean(), fit.dimension, variance**0.5 / fit.information

@@ -42,6 +42,7 @@ impl Plan {
         most_axes: usize,
     ) -> Option<Self> {
         let sample_size = (n_rows / 16).min(MAX_SAMPLE).min(MAX_SAMPLE_VALUES / width);
+        let sample_size = sample_size.min(most_axes.saturating_mul(8).max(MAX_SAMPLE / 4));
         let n_axes = width.min(MAX_AXES.min(most_axes)).min(sample_size / 2);
         let finding = (3 * sample_size + 4 * n_axes) * n_axes * width;
         let without = n_rows as f64 * n_queries as f64 * width as f64 * CYCLES_PER_SKETCH_PRODUCT;

@@ -123,7 +123,9 @@ pub(super) fn propose_within(
     if std::env::var("DBG").is_ok() {
         eprintln!("axes {} per_pair {per_pair}", 2 * sketcher.n_pairs());
     } //DBG
+    let t0 = std::time::Instant::now(); //DBG
     let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
+    let t1 = t0.elapsed(); //DBG
     let other_tree = (!is_mutual)
         .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
         .transpose()?;
@@ -132,12 +134,15 @@ pub(super) fn propose_within(
     if budget.cycles.is_finite() && trial(context, instructions, per_pair)? > budget.cycles {
         return Ok(false);
     }
-    let mut lists = lists.lists_in(&query_tree.members);
     // Tasks of one packet leave no thread idle at the end.
-    lists.par_chunks_mut(LEAF).enumerate().with_max_len(1).try_for_each(|(packet, lists)| {
-        search_packet(context, instructions, packet, lists)?;
+    let packets = lists.lists_in(&query_tree.members).chunks(LEAF);
+    packets.enumerate().with_max_len(1).try_for_each(|(packet, mut lists)| {
+        search_packet(context, instructions, packet, &mut lists)?;
         task.control.advance(lists.len())
     })?;
+    if std::env::var("DBG").is_ok() {
+        eprintln!("tree {t1:?} walked {:?}", t0.elapsed());
+    } //DBG
     Ok(true)
 }
 

@@ -31,6 +31,11 @@ pub trait Code: Sync {
     fn n_words(&self) -> usize;
     /// A true distance of 1, in the units of the codes.
     fn stretch(&self) -> f64;
+    /// The fraction of the errors that upper bounds allow for. Under 1 they are only likely.
+    fn caution(&self) -> f32 {
+        1.0
+    }
+
     /// Writes a row's code. This must be `#[inline(always)]`, like all that follows.
     fn encode(&self, row: Values, words: &mut [Pair], scratch: &mut Vec<f32>) -> Summary;
 

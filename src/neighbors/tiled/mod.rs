@@ -13,6 +13,7 @@
 
 mod bits;
 mod code;
+mod columns;
 mod gaps;
 mod meeting;
 mod pairs;
@@ -26,7 +27,7 @@ use self::gaps::{CHEBYSHEV, EUCLIDEAN, Gaps, MANHATTAN};
 use self::products::{Bytes, Shorts};
 use super::frame::Frame;
 use super::probe::Probe;
-use super::{Backend, NeighborLists, Task};
+use super::{Backend, NeighborLists, Scan, Task};
 use crate::Result;
 use crate::error::ensure;
 use crate::points::{Metric, Sparse};
@@ -35,6 +36,8 @@ use crate::simd::InstructionSet;
 /// What it takes to hold a pair against its limits, and to put one on a shortlist.
 const CYCLES_PER_PAIR: f64 = 0.45;
 const CYCLES_PER_CANDIDATE: f64 = 60.0;
+/// With fewer pairs, looking for idle columns takes longer than dropping them could save.
+const MANY_PAIRS: f64 = 4e6;
 /// From this fraction of entries on, all pairs of codes cost less than the shared columns alone.
 const LEAST_DENSITY: f64 = 0.04;
 
@@ -49,6 +52,8 @@ pub struct Tiled {
     pub instructions: InstructionSet,
     /// Whether to try 8 bits first, if the metric allows it.
     pub tries_bytes: bool,
+    /// The length that 8 bits may leave out of a row, by dropping columns.
+    pub negligible: f64,
 }
 
 impl Backend for Tiled {
@@ -68,8 +73,11 @@ impl Backend for Tiled {
             {
                 // So many true distances cost as much as meeting all rows again, in 16 bits.
                 let budget = 8 * lists.k + 64 + task.rows.len() / 32;
-                let unresolved =
-                    pairs::search(&Bytes::new(frame), task, lists, budget, self.instructions)?;
+                let code = Bytes::new(
+                    frame,
+                    columns::worth_keeping(&task.rows, &frame.center, self.negligible),
+                );
+                let unresolved = pairs::search(&code, task, lists, budget, self.instructions)?;
                 task.redo(&unresolved, &Self { tries_bytes: false, ..*self }, lists)
             }
             (Metric::Euclidean, false) => self.complete(&Shorts::new(frame), task, lists),
@@ -89,8 +97,15 @@ impl Backend for Tiled {
 }
 
 impl Tiled {
+    /// In 8 bits first, and with all columns.
+    pub fn new(instructions: InstructionSet) -> Self {
+        Self { instructions, tries_bytes: true, negligible: 0.0 }
+    }
+
     fn complete(&self, code: &impl Code, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        pairs::search(code, task, lists, usize::MAX, self.instructions).map(drop)
+        // Only limits that are lost in their own rounding leave a query open here.
+        let open = pairs::search(code, task, lists, usize::MAX, self.instructions)?;
+        task.redo(&open, &Scan, lists)
     }
 }
 
@@ -124,7 +139,11 @@ impl Plan {
                 probe.rows_within(1.414 * 0.008 * probe.usual)
             );
         } //DBG
-        let backend = Tiled { instructions, tries_bytes: in_bytes < in_shorts };
+        // Dropping so much lets about a third more rows through.
+        let negligible = probe.reach * (0.15 / probe.dimension).sqrt();
+        let negligible =
+            if n_pairs * task.queries.len() as f64 > MANY_PAIRS { negligible } else { 0.0 };
+        let backend = Tiled { instructions, tries_bytes: in_bytes < in_shorts, negligible };
         Self { backend, cycles: in_bytes.min(in_shorts) }
     }
 }

@@ -17,7 +17,8 @@ use crate::simd::InstructionSet;
 const WAVES: usize = 8;
 const CYCLES_WORTH_SHARING: f64 = 1000.0;
 
-/// Fills the lists. Returns the queries that would have taken over `budget` true distances.
+/// Fills the lists. Returns the queries that it leaves open: those that would have taken over
+/// `budget` true distances, or for which a likely upper bound proved wrong.
 pub fn search<C: Code>(
     code: &C,
     task: &Task,
@@ -26,6 +27,7 @@ pub fn search<C: Code>(
     instructions: InstructionSet,
 ) -> Result<Vec<usize>> {
     let (k, n_queries, is_mutual) = (lists.k, task.queries.len(), task.queries.is(&task.rows));
+    let t0 = std::time::Instant::now(); //DBG
     let rows = &Encoded::new(code, &task.rows, task.control)?;
     let others =
         (!is_mutual).then(|| Encoded::new(code, &task.queries, task.control)).transpose()?;
@@ -38,6 +40,7 @@ pub fn search<C: Code>(
     let mut shortlists: Vec<Shortlist> = (lists.lists().zip(task.queries.members))
         .map(|(list, &position)| Shortlist::new(position, list, k))
         .collect();
+    let t1 = t0.elapsed(); //DBG
     // Each thread should have several blocks, and the sums of long rows need room in the cache.
     let block = (n_queries / (2 * rayon::current_num_threads()))
         .clamp(2 * PANEL, if code.n_words() > CHUNK { MAX_ROWS / 2 } else { MAX_ROWS })
@@ -49,6 +52,7 @@ pub fn search<C: Code>(
     let everyone = Side { first: 0, limits: &mut limits, shortlists: &mut shortlists };
     if is_mutual { search.among(everyone) } else { search.with_all_rows(everyone) }?;
 
+    let t2 = t0.elapsed(); //DBG
     let n_waves = if shares_distances { WAVES } else { 1 };
     let size = n_queries.div_ceil(n_waves);
     for (first, limits) in (0..n_queries).step_by(size).zip(limits.chunks_mut(size)) {
@@ -59,7 +63,15 @@ pub fn search<C: Code>(
         })?;
     }
     shortlists.into_par_iter().for_each(drop);
-    Ok((0..n_queries).filter(|&query| limits[query] == CLOSED).collect())
+    if std::env::var("DBG").is_ok() {
+        eprintln!("{n_queries} encode {t1:?} swept {t2:?} settled {:?}", t0.elapsed());
+    } //DBG
+    // Every row whose lower bound is within the last limit was measured.
+    let reaches = lists.distances.chunks_exact(k).map(|list| list[k - 1]);
+    let is_open = |&(query, reach): &(usize, f64)| {
+        limits[query] < rules.limit_for(task.reach(query).min(reach))
+    };
+    Ok(reaches.enumerate().filter(is_open).map(|(query, _)| query).collect())
 }
 
 struct Search<'a, C> {
@@ -78,10 +90,11 @@ impl<C: Code> Search<'_, C> {
             let [a, b] = queries.halves();
             return both(|| self.with_all_rows(a), || self.with_all_rows(b));
         }
+        let step = if self.code.n_words() > CHUNK / 2 { MAX_ROWS / 2 } else { MAX_ROWS };
         let end = self.rows.n_rows.next_multiple_of(PANEL);
         (0..end)
-            .step_by(MAX_ROWS)
-            .try_for_each(|first| self.sweep(&mut queries, first..end.min(first + MAX_ROWS), None))
+            .step_by(step)
+            .try_for_each(|first| self.sweep(&mut queries, first..end.min(first + step), None))
     }
 
     /// All pairs within one side.
@@ -121,7 +134,13 @@ impl<C: Code> Search<'_, C> {
         let range = queries.first..queries.first + queries.len();
         let mut meeting = Meeting::new(self.rules, queries, as_queries);
         let (queries, rows) = ((self.queries, range), (self.rows, rows));
-        self.instructions.run(Sweep { code: self.code, queries, rows, collector: &mut meeting });
+        self.instructions.run(Sweep {
+            code: self.code,
+            caution: self.code.caution(),
+            queries,
+            rows,
+            collector: &mut meeting,
+        });
         meeting.deliver();
         self.rules.task.control.advance(n_pairs)
     }

@@ -25,7 +25,13 @@ const FLOAT_ERROR: f32 = 4e-6;
 const LONGEST_CHUNK: f32 = 46_000.0;
 
 /// Four coordinates in a word, after a rotation that evens out their sizes.
-pub struct Bytes<'a>(Placing<'a>);
+///
+/// Columns that hardly vary are left out. That can only shorten a distance, and adds to the doubt.
+pub struct Bytes<'a> {
+    placing: Placing<'a>,
+    /// The columns that are kept, ascending.
+    columns: Vec<u32>,
+}
 
 /// Two coordinates in a word.
 pub struct Shorts<'a>(Placing<'a>);
@@ -36,17 +42,35 @@ impl<'a> Bytes<'a> {
     /// A row's usual error, as a fraction of its distance from the centre.
     pub const USUAL_ERROR: f64 = 0.008;
 
-    pub fn new(frame: &'a Frame) -> Self {
+    pub fn new(frame: &'a Frame, columns: Vec<u32>) -> Self {
         let mut placing = Placing::new(frame);
         // Random signs keep the rotation from gathering a smooth row in a few coordinates.
-        let mut factors = placing.factors.iter_mut().enumerate();
-        for n_vectors in powers_of_two(frame.center.len().div_ceil(LANES)) {
-            for (column, factor) in factors.by_ref().take(n_vectors * LANES) {
-                let hash = (column as u64 + 1).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                *factor /= (n_vectors as f64).sqrt() * if hash >> 63 == 0 { 1.0 } else { -1.0 };
+        let mut rest = columns.iter();
+        for n_vectors in powers_of_two(columns.len().div_ceil(LANES)) {
+            for &column in rest.by_ref().take(n_vectors * LANES) {
+                let hash = (u64::from(column) + 1).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                let sign = if hash >> 63 == 0 { 1.0 } else { -1.0 };
+                placing.factors[column as usize] *= sign / (n_vectors as f64).sqrt();
             }
         }
-        Self(placing)
+        Self { placing, columns }
+    }
+
+    /// Leaves only the kept columns in a placed row. Returns the squared length of the others.
+    #[inline(always)]
+    fn narrow(&self, row: &mut Vec<f32>) -> f32 {
+        if self.columns.len() == self.placing.factors.len() {
+            return 0.0;
+        }
+        let width = row.len();
+        row.resize(width + self.columns.len().next_multiple_of(LANES), 0.0);
+        let (all, kept) = row.split_at_mut(width);
+        for (out, &column) in kept.iter_mut().zip(&self.columns) {
+            *out = std::mem::take(&mut all[column as usize]);
+        }
+        let dropped = squared_length(all);
+        row.drain(..width);
+        dropped
     }
 }
 
@@ -64,16 +88,22 @@ impl Code for Bytes<'_> {
     type Total = i32;
 
     fn n_words(&self) -> usize {
-        self.0.width() / 4
+        self.columns.len().next_multiple_of(LANES) / 4
+    }
+
+    /// What was rounded off points in a random direction, so little of it lies along any one.
+    fn caution(&self) -> f32 {
+        (4.5 / (self.columns.len() as f32).sqrt()).min(1.0)
     }
 
     fn stretch(&self) -> f64 {
-        self.0.frame.radius.recip()
+        self.placing.frame.radius.recip()
     }
 
     #[inline(always)]
     fn encode(&self, row: Values, words: &mut [Pair], scratch: &mut Vec<f32>) -> Summary {
-        let is_whole = self.0.place(row, scratch);
+        let is_whole = self.placing.place(row, scratch);
+        let dropped = self.narrow(scratch);
         let mut rest = scratch.as_chunks_mut().0;
         for n_vectors in powers_of_two(rest.len()) {
             let block;
@@ -81,7 +111,9 @@ impl Code for Bytes<'_> {
             hadamard(block);
         }
         let scale = f32::from(i8::MAX) / largest(scratch);
-        round(scratch, scale, is_whole, cast_slice_mut(words), |integer| integer as i8)
+        let summary =
+            round(scratch, scale, is_whole, cast_slice_mut(words), |integer| integer as i8);
+        Summary { doubt: summary.doubt + 2.0 * dropped, ..summary }
     }
 
     /// The instruction wants one side unsigned, so queries add 128 to each byte.

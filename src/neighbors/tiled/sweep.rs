@@ -35,6 +35,8 @@ pub type Members<'a> = (&'a Encoded, Range<usize>);
 /// The rows should fit the second cache, a chunk of their words at a time.
 pub struct Sweep<'a, C, R> {
     pub code: &'a C,
+    /// That of the code.
+    pub caution: f32,
     pub queries: Members<'a>,
     pub rows: Members<'a>,
     pub collector: &'a mut R,
@@ -105,8 +107,10 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
                 let (tile, n_tiles) =
                     ((first - query_range.start) / QUERIES, query_range.len() / QUERIES);
                 for next in (at..at + n_strips).map(|group| rows.chunk(group, first_word + CHUNK)) {
-                    next[tile * next.len() / n_tiles..(tile + 1) * next.len() / n_tiles]
-                        .iter()
+                    next.chunks(next.len().div_ceil(n_tiles))
+                        .nth(tile)
+                        .into_iter()
+                        .flatten()
                         .for_each(prefetch);
                 }
             }
@@ -196,7 +200,11 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
             let i = 64 * word + take_bit(&mut masks[word]);
             taken &= taken - u64::from(masks[word] == 0);
             let (total, row) = (totals[i / LANES].0[i % LANES], rows[i / LANES].0.get(i % LANES));
-            self.collector.collect(member, first_row + i, bounds::<C>(total, query, row));
+            self.collector.collect(
+                member,
+                first_row + i,
+                bounds::<C>(total, [query, row], self.caution),
+            );
         }
     }
 
@@ -212,7 +220,11 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
         for (group, set) in (0..totals.len()).zip((0..n_sets).cycle()) {
             let mut uppers = least[set];
             for lane in 0..LANES {
-                let [_, upper] = bounds::<C>(totals[group].0[lane], query, rows[group].0.get(lane));
+                let [_, upper] = bounds::<C>(
+                    totals[group].0[lane],
+                    [query, rows[group].0.get(lane)],
+                    self.caution,
+                );
                 uppers[lane] = uppers[lane].min(upper.to_bits() as i32);
             }
             least[set] = uppers;
@@ -226,11 +238,11 @@ impl<C: Code, R: Collector> Sweep<'_, C, R> {
 
 /// The least and the most that the distance of a query and a row can be.
 #[inline(always)]
-fn bounds<C: Code>(total: C::Total, query: Summary, row: Summary) -> [f32; 2] {
+fn bounds<C: Code>(total: C::Total, [query, row]: [Summary; 2], caution: f32) -> [f32; 2] {
     let (measure, error) = (C::measure(total, query, row), query.error + row.error);
     let (mut lower, mut upper) = (measure, measure + (query.doubt + row.doubt));
     if C::IS_SQUARED {
         (lower, upper) = (if lower > 0.0 { lower } else { 0.0 }.sqrt(), upper.abs().sqrt());
     }
-    [lower - error, upper + error]
+    [lower - error, upper + caution * error]
 }

@@ -50,7 +50,11 @@ class ABID(PointwiseEstimator):
     """
 
     traits = Traits(
-        Needs.ALL_PAIRS, assumes_round=True, minds_ties=False, sampling=Sampling.ON_REQUEST
+        Needs.ALL_PAIRS,
+        assumes_round=True,
+        minds_ties=False,
+        sampling=Sampling.ON_REQUEST,
+        takes_batches=True,
     )
 
     n_neighbors: Annotated[int, integer(2)] = 100
@@ -58,5 +62,8 @@ class ABID(PointwiseEstimator):
     raw: Annotated[bool, boolean] = False
 
     def _local_dimensions(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
-        mean, k = _core.shape_statistics(*neighborhoods.sides, "abid", context), self.n_neighbors
+        mean, k = (
+            _core.shape_statistics(*neighborhoods.sides(context), "abid", context),
+            self.n_neighbors,
+        )
         return 1 / mean if self.raw else k / (1 + (k - 1) * mean)

@@ -12,7 +12,8 @@ from intdim._parameters import as_seed, boolean, integer
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._tables import balls
 from intdim._types import Seed
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.ratios import Outcome, distance_ratios
 from intdim.estimators.traits import Needs, Sampling, Traits
 
@@ -76,7 +77,7 @@ class _AngleAndNormEstimator(Estimator):
         """Compare `statistics_` with those of balls."""
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        points, neighbors, radii = neighborhoods.sides
+        points, neighbors, radii = neighborhoods.sides(context)
         inner = np.ascontiguousarray(neighbors[:, :-1]), np.ascontiguousarray(radii[:, :-1])
         ratios = distance_ratios(neighborhoods)
         self.statistics_ = Statistics(*_core.danco_statistics(points, *inner, ratios, context))

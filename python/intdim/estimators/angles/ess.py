@@ -57,7 +57,11 @@ class ESS(PointwiseEstimator):
     """
 
     traits = Traits(
-        Needs.ALL_PAIRS, assumes_round=True, minds_ties=False, sampling=Sampling.ON_REQUEST
+        Needs.ALL_PAIRS,
+        assumes_round=True,
+        minds_ties=False,
+        sampling=Sampling.ON_REQUEST,
+        takes_batches=True,
     )
 
     n_neighbors: Annotated[int, integer(3)] = 100
@@ -65,7 +69,9 @@ class ESS(PointwiseEstimator):
     variant: Annotated[str, one_of("a", "b")] = "a"
 
     def _local_dimensions(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
-        means = _core.shape_statistics(*neighborhoods.sides, f"ess_{self.variant}", context)
+        means = _core.shape_statistics(
+            *neighborhoods.sides(context), f"ess_{self.variant}", context
+        )
         dimensions: Floats = np.arange(1.0, LARGEST_LOCAL_DIMENSION + 1)
         gamma_ratio = poch(dimensions / 2, 0.5)
         if self.variant == "a":

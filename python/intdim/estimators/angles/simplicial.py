@@ -64,9 +64,9 @@ class Simplicial(Estimator):
     variant: Annotated[str, one_of("mode", "mean")] = "mode"
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        weights = np.sort(_core.shape_profiles(*neighborhoods.sides, "simplicial", context))[
-            :, ::-1
-        ]
+        weights = np.sort(
+            _core.shape_profiles(*neighborhoods.sides(context), "simplicial", context)
+        )[:, ::-1]
         self.weights_ = weights.mean(axis=0)
         if self.variant == "mean":
             return float(np.count_nonzero(self.weights_ > self.threshold) - 1)

@@ -9,6 +9,7 @@ from intdim import _core
 from intdim._context import Context
 from intdim._parameters import integer, number
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Floats
 from intdim.estimators.base import Estimator
 from intdim.estimators.traits import Needs, Sampling, Traits
 
@@ -54,16 +55,20 @@ class Trunk(Estimator):
     7.0
     """
 
-    traits = Traits(Needs.ALL_PAIRS, assumes_round=True, sampling=Sampling.ON_REQUEST)
+    traits = Traits(
+        Needs.ALL_PAIRS, assumes_round=True, sampling=Sampling.ON_REQUEST, takes_batches=True
+    )
 
     n_neighbors: Annotated[int, integer(2)] = 40
     _: KW_ONLY
     threshold: Annotated[float, number(0, 90, exclusive=True)] = 10.0
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        self.angles_ = np.degrees(
-            _core.shape_profiles(*neighborhoods.sides, "trunk", context)[:, 1:].mean(axis=0)
-        )
+        def angles_of(lists: Neighborhoods) -> Floats:
+            return _core.shape_profiles(*lists.sides(context), "trunk", context)
+
+        angles = neighborhoods.of_used(neighborhoods.for_each_list(angles_of, context))
+        self.angles_ = np.degrees(angles[:, 1:].mean(axis=0))
         is_small = self.angles_ <= self.threshold
         self.at_bound_ = not is_small.any()
         return self.n_neighbors if self.at_bound_ else int(is_small.argmax()) + 1

@@ -9,6 +9,7 @@ from intdim import _core
 from intdim._context import Context
 from intdim._parameters import integer, number
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Floats
 from intdim.estimators.base import Estimator
 from intdim.estimators.traits import Needs, Sampling, Traits
 
@@ -63,7 +64,11 @@ class TensorVoting(Estimator):
     """
 
     traits = Traits(
-        Needs.ALL_PAIRS, assumes_round=True, minds_ties=False, sampling=Sampling.ON_REQUEST
+        Needs.ALL_PAIRS,
+        assumes_round=True,
+        minds_ties=False,
+        sampling=Sampling.ON_REQUEST,
+        takes_batches=True,
     )
 
     n_neighbors: Annotated[int, integer(2)] = 40
@@ -71,11 +76,17 @@ class TensorVoting(Estimator):
     tangent_share: Annotated[float, number(0, 1)] = 0.8
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        spectra = _core.shape_profiles(*neighborhoods.unfiltered().sides, "voting", context)
-        counts = 1 + np.diff(spectra).argmin(axis=1)
-        self.dimension_pw_ = neighborhoods.for_each_row(counts.astype(float))
-        counts, sums = neighborhoods.of_used(counts), neighborhoods.of_used(spectra).cumsum(axis=1)
-        is_clear = sums[np.arange(len(sums)), counts - 1] >= self.tangent_share * sums[:, -1]
+        def vote(lists: Neighborhoods) -> Floats:
+            spectra = _core.shape_profiles(*lists.sides(context), "voting", context)
+            counts, sums = 1 + np.diff(spectra).argmin(axis=1), spectra.cumsum(axis=1)
+            tangent = sums[np.arange(len(sums)), counts - 1]
+            return np.column_stack([counts, tangent >= self.tangent_share * sums[:, -1]]).astype(
+                float
+            )
+
+        votes = neighborhoods.for_each_list(vote, context)
+        self.dimension_pw_ = neighborhoods.for_each_row(votes[:, 0])
+        counts, is_clear = neighborhoods.of_used(votes).astype(np.intp).T
         self.clear_share_ = float(is_clear.mean())
         if self.clear_share_ < _LEAST_FRACTION_OF_CLEAR_POINTS:
             message = (
@@ -85,4 +96,4 @@ class TensorVoting(Estimator):
             if not is_clear.any():
                 raise ValueError(message)
             context.warn(message)
-        return float(np.bincount(counts[is_clear]).argmax())
+        return float(np.bincount(counts[is_clear > 0]).argmax())

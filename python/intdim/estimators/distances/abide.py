@@ -1,7 +1,9 @@
 """ABIDE."""
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +12,9 @@ from scipy.special import chdtri
 from intdim import _core
 from intdim._context import Context
 from intdim._parameters import integer, number
+from intdim._search.long_lists import LongLists
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._types import Indices
 from intdim.estimators.base import Estimator
 from intdim.estimators.distances.ratio_likelihood import fit_ratios
 from intdim.estimators.traits import Needs, Traits
@@ -69,7 +73,7 @@ class ABIDE(Estimator):
     2
     """
 
-    traits = Traits(Needs.DISTANCES)
+    traits = Traits(Needs.DISTANCES, takes_batches=True)
 
     n_neighbors: Annotated[int, integer(4)] = 99
     _: KW_ONLY
@@ -77,14 +81,12 @@ class ABIDE(Estimator):
     n_iter: Annotated[int, integer(1, 1000)] = 5
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        # A neighbour's own list is needed, even if it is an outlier.
-        everyone = neighborhoods.unfiltered()
-        indices, distances = everyone.indices, everyone.distances
+        count = _counter(neighborhoods, context)
         threshold = float(chdtri(1, self.significance))
-        history = [fit_ratios(neighborhoods.distances, 1, 2).dimension]
+        history = [fit_ratios(neighborhoods.two_nearest, 1, 2).dimension]
         for _ in range(self.n_iter):
             ratio = min(_BEST_FRACTION ** (1 / history[-1]), _LARGEST_RATIO)
-            counts = _core.abide_counts(indices, distances, history[-1], threshold, ratio, context)
+            counts = count((history[-1], threshold, ratio), context)
             sizes, inner = map(neighborhoods.of_used, counts)
             trials = int((sizes - 1).sum())
             fraction = inner.sum() / trials
@@ -98,3 +100,15 @@ class ABIDE(Estimator):
         self.history_ = np.array(history)
         self.neighborhood_sizes_ = sizes
         return history[-1]
+
+
+def _counter(
+    neighborhoods: Neighborhoods, context: Context
+) -> Callable[..., tuple[Indices, Indices]]:
+    """The core's counts on these lists. A neighbour's own is needed, even if it is an outlier."""
+    if not isinstance(neighborhoods, LongLists):
+        everyone = neighborhoods.unfiltered()
+        return partial(_core.abide_counts, everyone.indices, everyone.distances)
+    indices = neighborhoods.for_each_list(lambda batch: batch.indices.astype(np.uint32), context)
+    rows = neighborhoods.graph.rows
+    return partial(_core.abide_counts_from_rows, neighborhoods.points, rows, indices)

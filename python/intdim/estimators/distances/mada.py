@@ -47,7 +47,7 @@ class MADA(PointwiseEstimator):
     3
     """
 
-    traits = Traits(Needs.DISTANCES, sampling=Sampling.ON_REQUEST)
+    traits = Traits(Needs.DISTANCES, sampling=Sampling.ON_REQUEST, takes_batches=True)
 
     def _local_dimensions(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
         radii, half = neighborhoods.distances, self.n_neighbors // 2

@@ -10,7 +10,8 @@ from intdim._context import Context
 from intdim._parameters import as_seed, boolean, integer
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Seed
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.ratios import distance_ratios
 from intdim.estimators.traits import Needs, Sampling, Traits
 

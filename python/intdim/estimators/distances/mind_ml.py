@@ -7,7 +7,8 @@ from intdim import _core
 from intdim._context import Context
 from intdim._parameters import boolean, integer
 from intdim._search.neighborhoods import Neighborhoods
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.ratios import distance_ratios
 from intdim.estimators.traits import Needs, Sampling, Traits
 

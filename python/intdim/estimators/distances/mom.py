@@ -49,7 +49,7 @@ class MOM(PointwiseEstimator):
     3
     """
 
-    traits = Traits(Needs.DISTANCES, sampling=Sampling.ON_REQUEST)
+    traits = Traits(Needs.DISTANCES, sampling=Sampling.ON_REQUEST, takes_batches=True)
 
     n_neighbors: Annotated[int, integer(2)] = 100
 

@@ -21,7 +21,11 @@ class RatioFit(NamedTuple):
 
 def fit_ratios(distances: Floats, inner: int, outer: int) -> RatioFit:
     """Fit the distribution of r(outer) / r(inner)."""
-    logs = np.log(distances[:, outer - 1] / distances[:, inner - 1])
+    return fit_log_ratios(np.log(distances[:, outer - 1] / distances[:, inner - 1]), inner, outer)
+
+
+def fit_log_ratios(logs: Floats, inner: int, outer: int) -> RatioFit:
+    """The same, from the logarithm of that ratio at each point."""
     if not logs.any():
         raise ValueError(f"neighbours {inner} and {outer} are tied at every point")
     between = outer - inner - 1

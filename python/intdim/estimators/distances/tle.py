@@ -49,7 +49,9 @@ class TLE(PointwiseEstimator):
     3
     """
 
-    traits = Traits(Needs.ALL_PAIRS, assumes_round=True, sampling=Sampling.ON_REQUEST)
+    traits = Traits(
+        Needs.ALL_PAIRS, assumes_round=True, sampling=Sampling.ON_REQUEST, takes_batches=True
+    )
 
     def _local_dimensions(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
-        return _core.shape_statistics(*neighborhoods.sides, "tle", context)
+        return _core.shape_statistics(*neighborhoods.sides(context), "tle", context)

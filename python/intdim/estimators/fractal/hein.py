@@ -7,7 +7,8 @@ import numpy as np
 from intdim._context import Context
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.traits import Cost, Needs, Traits
 
 #: The sample sizes are N over each of these.

@@ -12,7 +12,8 @@ from intdim._parameters import integer, number
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.ties import TIE
 from intdim._types import Floats, Indices
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.ranges import median_radii
 from intdim.estimators.traits import Cost, Needs, Traits
 

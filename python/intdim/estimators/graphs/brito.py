@@ -15,8 +15,9 @@ from intdim._data.metric import EUCLIDEAN
 from intdim._parameters import as_seed, boolean, integer, one_of
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Seed
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
 from intdim.estimators.cubes import cube_neighborhoods, dimensions_up_to
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.traits import Cost, Needs, Traits
 
 #: Once a cube's mean is this many deviations above the data, larger cubes have no weight.

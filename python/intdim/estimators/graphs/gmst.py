@@ -12,8 +12,9 @@ from intdim._parameters import as_seed, boolean, integer, number
 from intdim._search.graph import NeighborGraph
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices, Seed
-from intdim.estimators.base import Estimator, MaxDimension
+from intdim.estimators.base import Estimator
 from intdim.estimators.cubes import cube_neighborhoods
+from intdim.estimators.fitting import MaxDimension
 from intdim.estimators.traits import Needs, Traits
 
 _N_SIZES = 6

@@ -66,7 +66,7 @@ class LocalPCA(RuleEstimator):
     2.0
     """
 
-    traits = Traits(Needs.ALL_PAIRS, assumes_round=True, minds_ties=False)
+    traits = Traits(Needs.ALL_PAIRS, assumes_round=True, minds_ties=False, takes_batches=True)
 
     n_neighbors: Annotated[int, integer(2)] = 100
     _: KW_ONLY
@@ -122,7 +122,9 @@ class LocalPCA(RuleEstimator):
 
 def _variances_of_neighbors(neighborhoods: Neighborhoods, context: Context) -> Floats:
     """A spectrum for each list, in units of its largest variance."""
-    deviations = neighborhoods.spectra(neighborhoods.unfiltered().indices, context)
+    deviations = neighborhoods.for_each_list(
+        lambda lists: lists.spectra(lists.indices, context), context
+    )
     if neighborhoods.points.has_axes:
         deviations = deviations[:, : neighborhoods.n_varying_columns]
     return np.asarray((deviations / deviations[:, :1]) ** 2)
