@@ -10,7 +10,7 @@ use intdim::estimators::distances::mind_kl;
 use intdim::exec::Control;
 use intdim::geometry::angles::{self, VonMises};
 use intdim::geometry::ratios::{Divergence, Likelihood};
-use intdim::neighbors::{Backend, Blocked, Graph, KdTree, Scan, SearchOptions};
+use intdim::neighbors::{Backend, Blocked, Graph, KdTree, Scan, SearchOptions, Tiled};
 use intdim::numeric::random::stream;
 use intdim::numeric::solve::minimum;
 use intdim::points::Points;
@@ -26,11 +26,14 @@ fn ratios(seed: u64) -> Vec<f64> {
 
 fn search(criterion: &mut Criterion) {
     let best = &Blocked(InstructionSet::best());
-    let cases: [(_, &dyn Backend, _, _); 6] = [
+    let tiled = &Tiled::new(InstructionSet::best());
+    let cases: [(_, &dyn Backend, _, _); 8] = [
         ("kd-tree", &KdTree, 100_000, 2),
         ("blocked", best, 100_000, 2),
         ("blocked", best, 20_000, 8),
         ("blocked", best, 2500, 96),
+        ("tiled", tiled, 2500, 96),
+        ("tiled", tiled, 5000, 768),
         ("portable", &Blocked(InstructionSet::Portable), 2500, 96),
         ("scan", &Scan, 2500, 96),
     ];

@@ -39,6 +39,15 @@ pub fn filled<T: Copy + Send + Sync>(len: usize, value: T, control: &Control) ->
     Ok(vector)
 }
 
+/// Hands freed memory back to the system. glibc keeps blocks of up to 32 MB, for each thread.
+pub fn release() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call has no preconditions.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// With small pages, nearly every random access to a large array also misses the page table.
 #[cfg(target_os = "linux")]
 fn prefer_huge_pages<T>(memory: &mut [T]) {

@@ -2,11 +2,11 @@
 
 use intdim::exec::Control;
 use intdim::neighbors::{
-    Backend, Block, Blocked, Exclusion, Fastest, KdTree, NeighborLists, Scan, Task, TopK,
-    occurrences, search,
+    Backend, Block, Blocked, Exclusion, Fastest, Inverted, KdTree, NeighborLists, Scan, Task,
+    Tiled, TopK, occurrences, search,
 };
 use intdim::numeric::random::{Stream, stream};
-use intdim::points::{Dense, Metric, Points, Values};
+use intdim::points::{Dense, Metric, Points, Sparse, Values};
 use intdim::simd::InstructionSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -28,9 +28,13 @@ enum Kind {
     /// Rows that the sketch must clip.
     HeavyTails,
     FarFromOrigin,
+    /// Columns that hardly vary, but for a few rows.
+    IdleColumns,
+    /// Two values, but for a few entries.
+    Binary,
 }
 
-const KINDS: [Kind; 7] = [
+const KINDS: [Kind; 9] = [
     Kind::Gaussian,
     Kind::SmallIntegers,
     Kind::Flat,
@@ -38,7 +42,12 @@ const KINDS: [Kind; 7] = [
     Kind::TightClusters,
     Kind::HeavyTails,
     Kind::FarFromOrigin,
+    Kind::IdleColumns,
+    Kind::Binary,
 ];
+
+const METRICS: [Metric; 4] =
+    [Metric::Euclidean, Metric::Manhattan, Metric::Chebyshev, Metric::Hamming];
 
 fn normals(count: usize, random: &mut Stream) -> Vec<f64> {
     (0..count).map(|_| random.sample(StandardNormal)).collect()
@@ -59,6 +68,9 @@ fn draw(kind: Kind, n_rows: usize, width: usize, seed: u64) -> Vec<f64> {
                 Kind::TightClusters => anchors[cluster * width + j] + 1e-5 * *value,
                 Kind::HeavyTails => *value / weights[0].powi(3),
                 Kind::FarFromOrigin => *value + 1e8,
+                Kind::IdleColumns if j % 2 == 0 || weights[0] > 2.5 => *value,
+                Kind::IdleColumns => 1e-2 * *value,
+                Kind::Binary => f64::from(*value > 0.0) + f64::from(*value > 3.5),
             };
         }
     }
@@ -107,10 +119,17 @@ impl Backend for Wasteful {
 fn backends(dense: &Dense) -> Vec<Box<dyn Backend>> {
     let mut backends: Vec<Box<dyn Backend>> =
         vec![Box::new(Fastest), Box::new(Scan), Box::new(Wasteful)];
+    for instructions in InstructionSet::available() {
+        backends.push(Box::new(Tiled { tries_bytes: false, ..Tiled::new(instructions) }));
+        if dense.is_flat() {
+            backends.push(Box::new(Tiled::new(instructions)));
+        }
+    }
+    backends.push(Box::new(Tiled { negligible: 0.5, ..Tiled::new(InstructionSet::best()) }));
     if dense.metric() != Metric::Hamming {
         backends.extend(InstructionSet::available().map(|set| Box::new(Blocked(set)) as _));
     }
-    if dense.metric() == Metric::Euclidean && dense.period().is_none() && dense.n_features() <= 3 {
+    if dense.is_flat() && dense.n_features() <= 3 {
         backends.push(Box::new(KdTree));
     }
     backends
@@ -161,7 +180,7 @@ proptest! {
     #[test]
     fn other_metrics_and_periods_are_exact(
         kind in kinds(), n_rows in 2..300usize, width in 1..20usize, k in 1..12usize,
-        metric in prop::sample::select(&[Metric::Euclidean, Metric::Manhattan, Metric::Chebyshev, Metric::Hamming][..]),
+        metric in prop::sample::select(&METRICS[..]),
         periodic: bool, seed: u64,
     ) {
         let mut values = draw(kind, n_rows, width, seed);
@@ -174,6 +193,36 @@ proptest! {
         let expected = naive_distance(&values[..width], &values[width..2 * width], metric, period);
         prop_assert!((Points::Dense(dense).distance(0, 1) - expected).abs() <= 1e-14 * expected);
         check_every_backend(dense, k, 0);
+    }
+
+    #[test]
+    fn sparse_neighbours_are_exact(
+        n_rows in 2..300usize, width in prop_oneof![8..100usize, 100..3000usize], most_entries in 1..8usize,
+        metric in prop::sample::select(&METRICS[..]), k in 1..20usize, window in 0..3usize,
+        has_ties: bool, seed: u64,
+    ) {
+        let random = &mut stream(seed, &[]);
+        let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        let mut expanded = vec![0.0; n_rows * width];
+        for row in expanded.chunks_mut(width) {
+            let n_entries = if random.random_bool(0.05) { width / 8 } else { random.random_range(0..=most_entries) };
+            for _ in 0..n_entries {
+                row[random.random_range(0..width)] = if has_ties { 0.1 } else { random.sample(StandardNormal) };
+            }
+            columns.extend((0..width as u32).filter(|&j| row[j as usize] != 0.0));
+            values.extend(row.iter().filter(|&&value| value != 0.0));
+            offsets.push(values.len());
+        }
+        let points = Points::Sparse(Sparse::new(&offsets, &columns, &values, width, metric).unwrap());
+        let distance = naive_distance(&expanded[..width], &expanded[width..2 * width], metric, None);
+        prop_assert!((points.distance(0, 1) - distance).abs() <= 1e-14 * distance);
+
+        let all = Vec::from_iter(0..n_rows);
+        let (block, expected) = (Block::new(&points, &all), naive_search(&points, &all, k, window));
+        let backends: [&dyn Backend; 3] = [&Fastest, &Tiled::new(InstructionSet::best()), &Inverted];
+        for backend in &backends[..if metric == Metric::Chebyshev { 2 } else { 3 }] {
+            prop_assert!(search(block, block, k, Exclusion { window }, *backend, &Control::default()).unwrap() == expected);
+        }
     }
 
     #[test]
@@ -204,10 +253,11 @@ proptest! {
         let rows = Vec::from_iter(values.chunks(width));
         let (queries, control) = (Points::euclidean(&values[..10 * width], width).unwrap(), Control::default());
         let mut top = TopK::new(10, k, &control).unwrap();
+        let choices = backends(&euclidean(Values::F64(&values), width));
         for (i, chunk) in values.chunks(block_size * width).enumerate() {
             let block = Points::euclidean(chunk, width).unwrap();
             let distinct = occurrences(&block, &control).unwrap();
-            top.search_block(&queries, (&block, i * block_size), &distinct, &Fastest, &control).unwrap();
+            top.search_block(&queries, (&block, i * block_size), &distinct, &*choices[i % choices.len()], &control).unwrap();
         }
         for query in 0..10 {
             let firsts = (0..300).filter(|&row| !rows[..row].contains(&rows[row]));
@@ -224,9 +274,60 @@ proptest! {
 /// Only sets of this size get principal axes, and deep trees.
 #[test]
 fn large_sets_are_exact() {
-    for (kind, width) in KINDS.into_iter().zip([2, 9, 60, 50, 5, 3, 20]) {
+    for (kind, width) in KINDS.into_iter().zip([2, 9, 60, 50, 5, 3, 20, 40, 33]) {
         let values = draw(kind, 2600, width, 1);
         check_every_backend(euclidean(Values::F64(&values), width), 11, 0);
+    }
+}
+
+/// Their codes have several chunks, and their shortlists share true distances.
+#[test]
+fn long_rows_are_exact() {
+    for (kind, width) in KINDS.into_iter().zip([4200, 1030, 1300, 513, 1025, 2100, 600, 1500, 8300])
+    {
+        let values = draw(kind, 200, width, 3);
+        for metric in METRICS {
+            check_every_backend(
+                Dense::new(Values::F64(&values), width, metric, None).unwrap(),
+                7,
+                1,
+            );
+        }
+    }
+}
+
+/// Every value is at the limit of the integers, so any sum that can overflow does.
+#[test]
+fn rows_at_opposite_corners_are_exact() {
+    let (width, random) = (1100, &mut stream(4, &[]));
+    let mut values = Vec::new();
+    for row in 0..150 {
+        let size = if row % 50 < 3 { 1e3 } else { 1.0 } * if row % 2 == 0 { 1.0 } else { -1.0 };
+        values.extend((0..width).map(|_| 2e3 + size * random.random_range(0.99..1.0)));
+    }
+    for (metric, length) in
+        METRICS.into_iter().flat_map(|metric| [(metric, None), (metric, Some(4e3))])
+    {
+        let period = length.map(|length| vec![length; width]);
+        let dense = Dense::new(Values::F64(&values), width, metric, period.as_deref()).unwrap();
+        check_every_backend(dense, 80, 0);
+    }
+}
+
+/// Clusters within clusters, of unequal sizes, in a diffuse cloud, with fewer rows than a list.
+#[test]
+fn nested_clusters_are_exact() {
+    let (width, random) = (12, &mut stream(5, &[]));
+    let anchors = normals(7 * width, random);
+    let mut values = normals(4000 * width, random);
+    for (row, values) in values.chunks_mut(width).enumerate().filter(|(row, _)| row % 11 != 0) {
+        let (outer, inner) = (if row < 30 { 6 } else { row % 3 }, 3 + row / 1500);
+        for (j, value) in values.iter_mut().enumerate() {
+            *value = anchors[outer * width + j] + 1e-4 * anchors[inner * width + j] + 1e-9 * *value;
+        }
+    }
+    for (k, window) in [(5, 0), (40, 3)] {
+        check_every_backend(euclidean(Values::F64(&values), width), k, window);
     }
 }
 

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar, final
 
+import numpy as np
+from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 from intdim._context import Context
@@ -28,6 +30,7 @@ class ThreadPool:
     def __new__(cls, n_threads: int) -> ThreadPool: ...
 
 def available_cores() -> int: ...
+def release_memory() -> None: ...
 def require_memory(n_bytes: float, what: str) -> None: ...
 
 # table: a cell that is missing gives NaN, a word +inf, and an infinite value -inf.

@@ -13,8 +13,10 @@ use crate::exec::Control;
 /// A neighbour graph whose edges run both ways.
 #[derive(Debug)]
 pub struct UndirectedGraph {
-    /// The other end and the length of each edge at each point.
-    edges: Vec<Vec<(usize, f64)>>,
+    /// The edges at each point, from the previous point's end up to its own.
+    ends: Vec<usize>,
+    others: Vec<u32>,
+    lengths: Vec<f64>,
 }
 
 /// The ends of paths that wait to be extended. Lengths are not negative, so their bits sort too.
@@ -33,16 +35,40 @@ impl Frontier {
 
 impl UndirectedGraph {
     /// `indices` and `distances` hold `k` neighbours for each point.
-    pub fn new(indices: &[usize], distances: &[f64], k: usize) -> Self {
-        let mut edges = vec![Vec::new(); indices.len() / k];
+    pub fn new(indices: &[usize], distances: &[f64], k: usize) -> Result<Self> {
+        let n_points = indices.len() / k;
+        ensure!(u32::try_from(n_points).is_ok(), "paths need fewer than 2^32 points");
+        let is_one_way =
+            |(entry, &other): (usize, &usize)| !indices[other * k..][..k].contains(&(entry / k));
+        let one_way: Vec<bool> = indices.par_iter().enumerate().map(is_one_way).collect();
+        let mut ends = vec![k; n_points];
+        indices
+            .iter()
+            .zip(&one_way)
+            .for_each(|(&other, &is_one_way)| ends[other] += usize::from(is_one_way));
+        // From each point's count to its start. Adding its edges then moves that to its end.
+        let n_edges =
+            ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut graph = Self { ends, others: vec![0; n_edges], lengths: vec![0.0; n_edges] };
         for (entry, (&other, &length)) in indices.iter().zip(distances).enumerate() {
-            let point = entry / k;
-            edges[point].push((other, length));
-            if !indices[other * k..][..k].contains(&point) {
-                edges[other].push((point, length));
+            graph.add(entry / k, other, length);
+            if one_way[entry] {
+                graph.add(other, entry / k, length);
             }
         }
-        Self { edges }
+        Ok(graph)
+    }
+
+    fn add(&mut self, point: usize, other: usize, length: f64) {
+        let end = &mut self.ends[point];
+        (self.others[*end], self.lengths[*end]) = (other as u32, length);
+        *end += 1;
+    }
+
+    /// The other end and the length of each edge at a point.
+    fn edges(&self, point: usize) -> impl Iterator<Item = (usize, f64)> {
+        let start = point.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        (start..self.ends[point]).map(|edge| (self.others[edge] as usize, self.lengths[edge]))
     }
 
     /// For each of `sources`, the lengths of the shortest paths to its `k` nearest points.
@@ -75,7 +101,7 @@ impl UndirectedGraph {
         std::iter::from_fn(move || {
             let (length, point) = std::iter::from_fn(|| frontier.pop_shortest())
                 .find(|&(_, point)| settled.insert(point))?;
-            self.edges[point].iter().for_each(|&(other, step)| frontier.push(length + step, other));
+            self.edges(point).for_each(|(other, step)| frontier.push(length + step, other));
             Some((length, point))
         })
     }
@@ -86,19 +112,19 @@ impl UndirectedGraph {
     /// from one member's region to another's, so no table of all distances is made.
     pub fn forest_lengths(&self, members: &[usize]) -> Vec<f64> {
         let owners = self.nearest_members(members);
-        let mut bridges = Vec::new();
-        for (edges, &(depth, owner)) in self.edges.iter().zip(&owners) {
-            for &(other, step) in edges {
+        let mut bridges = Vec::with_capacity(self.others.len() / 2);
+        for (point, &(depth, owner)) in owners.iter().enumerate() {
+            for (other, step) in self.edges(point) {
                 let (other_depth, other_owner) = owners[other];
                 if owner < other_owner {
-                    bridges.push((depth + step + other_depth, [owner, other_owner]));
+                    bridges.push((depth + step + other_depth, [owner as u32, other_owner as u32]));
                 }
             }
         }
         bridges.sort_unstable_by_key(|&(length, _)| length.to_bits());
         let mut parents: Vec<usize> = (0..members.len()).collect();
-        let joins = |(length, ends): (f64, [usize; 2])| {
-            let [first, second] = ends.map(|end| root(&mut parents, end));
+        let joins = |(length, ends): (f64, [u32; 2])| {
+            let [first, second] = ends.map(|end| root(&mut parents, end as usize));
             parents[second] = first;
             (first != second).then_some(length)
         };
@@ -107,14 +133,17 @@ impl UndirectedGraph {
 
     /// Each point's distance to the nearest of `members`, and that member's index among them.
     fn nearest_members(&self, members: &[usize]) -> Vec<(f64, usize)> {
-        let mut owners = vec![(f64::INFINITY, usize::MAX); self.edges.len()];
+        let mut owners = vec![(f64::INFINITY, usize::MAX); self.ends.len()];
         let mut frontier = Frontier::default();
         for (index, &member) in members.iter().enumerate() {
             owners[member] = (0.0, index);
             frontier.push(0.0, member);
         }
         while let Some((length, point)) = frontier.pop_shortest() {
-            for &(other, step) in &self.edges[point] {
+            if length > owners[point].0 {
+                continue;
+            }
+            for (other, step) in self.edges(point) {
                 if length + step < owners[other].0 {
                     owners[other] = (length + step, owners[point].1);
                     frontier.push(length + step, other);

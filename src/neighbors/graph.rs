@@ -42,13 +42,7 @@ pub struct Graph {
 impl Graph {
     /// Sets the duplicates aside and searches the rest.
     pub fn build(points: &Points, options: &SearchOptions, control: &Control) -> Result<Self> {
-        let t0 = std::time::Instant::now(); //DBG
-        let distinct = Distinct::find(points, control)?;
-        let t1 = t0.elapsed(); //DBG
-        let mut graph = Self::of(points, distinct, options, control)?;
-        if std::env::var("DBG").is_ok() {
-            eprintln!("distinct {t1:?} search {:?}", t0.elapsed());
-        } //DBG
+        let mut graph = Self::of(points, Distinct::find(points, control)?, options, control)?;
         let lists = (&graph.indices[..], &graph.distances[..], graph.n_neighbors());
         if lists.2 == 0 || !graph.distinct.merge_neighbors(points, lists, control)? {
             return Ok(graph);

@@ -74,6 +74,11 @@ pub fn require_memory(n_bytes: f64, what: String) -> PyResult<()> {
     Ok(memory::require(n_bytes, || what)?)
 }
 
+#[pyfunction]
+pub fn release_memory() {
+    memory::release();
+}
+
 /// The cores that the process's affinity and its own cgroup allow.
 #[pyfunction]
 pub fn available_cores() -> usize {

@@ -50,7 +50,7 @@ impl Graph<'_> {
     ) -> PyResult<T> {
         let (k, indices) = (self.indices.width(), self.indices.values());
         let distances = self.distances.values();
-        context.run(|control| work(&UndirectedGraph::new(&indices, &distances, k), control))
+        context.run(|control| work(&UndirectedGraph::new(&indices, &distances, k)?, control))
     }
 }
 

@@ -17,7 +17,7 @@ mod extension {
         ball_statistics, danco_look_up, danco_simulate, danco_statistics, mind_kl, mind_ml,
     };
     #[pymodule_export]
-    use super::context::{ThreadPool, available_cores, require_memory};
+    use super::context::{ThreadPool, available_cores, release_memory, require_memory};
     #[pymodule_export]
     use super::estimators::{
         abide_counts, abide_counts_from_rows, ball_sizes, log_tree_lengths, packing_sizes,

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from intdim import _core
 from intdim._context import Context
 from intdim._data.arrays import values_per_row
 from intdim._data.points import Points
@@ -19,7 +20,7 @@ _T = TypeVar("_T", bound=np.generic)
 #: Up to so many entries in all are held, at 16 bytes each. So are as many as the data has values.
 _MOST_ENTRIES = 7_000_000
 #: A batch has about so many entries for each point of the data. Each builds an index of all points.
-_BATCH_ENTRIES_PER_POINT = 10
+_BATCH_ENTRIES_PER_POINT = 6
 
 
 def are_long(points: Points, width: int) -> bool:
@@ -60,6 +61,7 @@ class LongLists(Neighborhoods):
         return replace(self, width=k)
 
     def batches(self, context: Context) -> Iterator[tuple[Indices, Neighborhoods]]:
+        _core.release_memory()
         n_points, n_batches = self.graph.n_points, -(-self.width // _BATCH_ENTRIES_PER_POINT)
         for phase in range(n_batches):
             points = np.arange(phase, n_points, n_batches)

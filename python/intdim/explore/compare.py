@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from intdim import _core
 from intdim._context import Context
 from intdim._docstrings import documented, documented_class
 from intdim._io.objects import key_of
 from intdim._parameters import check_fields, one_of
 from intdim._search.cleaning import find_in_batches
 from intdim._search.graph import NeighborGraph
+from intdim._search.long_lists import LongLists
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search, open_input
 from intdim._text import matrix_line
@@ -151,6 +153,8 @@ def compare(
         may_shorten = isinstance(data, NeighborGraph) and isinstance(item, str)
         remark = _shorten(estimator, cleaned.usual_length) if may_shorten else ""
         entry = _run(name, estimator, cleaned, n_jobs, is_named=estimators is not None)
+        if isinstance(cleaned, LongLists):
+            _core.release_memory()
         is_remarked = remark and entry.dimension is not None
         entries.append(
             entry._replace(note=f"{remark} {entry.note}".strip()) if is_remarked else entry

@@ -120,12 +120,7 @@ pub(super) fn propose_within(
         return Ok(false);
     }
     let per_pair = CYCLES_PER_PAIR + (2 * sketcher.n_pairs()) as f64 * CYCLES_PER_SKETCH_PRODUCT;
-    if std::env::var("DBG").is_ok() {
-        eprintln!("axes {} per_pair {per_pair}", 2 * sketcher.n_pairs());
-    } //DBG
-    let t0 = std::time::Instant::now(); //DBG
     let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
-    let t1 = t0.elapsed(); //DBG
     let other_tree = (!is_mutual)
         .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
         .transpose()?;
@@ -140,9 +135,6 @@ pub(super) fn propose_within(
         search_packet(context, instructions, packet, &mut lists)?;
         task.control.advance(lists.len())
     })?;
-    if std::env::var("DBG").is_ok() {
-        eprintln!("tree {t1:?} walked {:?}", t0.elapsed());
-    } //DBG
     Ok(true)
 }
 
@@ -155,16 +147,6 @@ fn trial(context: &Context, instructions: InstructionSet, per_pair: f64) -> Resu
         let mut lists = NeighborLists::empty(size, k, task.control)?;
         let mut lists: Vec<List> = lists.lists().collect();
         let [scored, measured] = search_packet(context, instructions, packet, &mut lists)?;
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "trial {} {} {}",
-                scored / size,
-                measured / size,
-                (scored as f64 * per_pair
-                    + measured as f64 * task.rows.points.cycles_per_distance())
-                    / size as f64
-            );
-        } //DBG
         Ok(scored as f64 * per_pair + measured as f64 * task.rows.points.cycles_per_distance())
     };
     let total: Result<f64> = (0..n_packets).into_par_iter().map(cycles_of).sum();

@@ -131,14 +131,6 @@ impl Plan {
         let is_product = points.metric() == Some(Metric::Euclidean) && points.period().is_none();
         let in_bytes = if is_product { cycles(bytes, Bytes::USUAL_ERROR) } else { f64::INFINITY };
         let in_shorts = cycles(if is_product { shorts } else { shorts / 4.0 }, Shorts::USUAL_ERROR);
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "probe d {:.1} reach {:.3} cands {:.0} bytes {in_bytes:.0} shorts {in_shorts:.0}",
-                probe.dimension,
-                probe.reach / probe.usual,
-                probe.rows_within(1.414 * 0.008 * probe.usual)
-            );
-        } //DBG
         // Dropping so much lets about a third more rows through.
         let negligible = probe.reach * (0.15 / probe.dimension).sqrt();
         let negligible =

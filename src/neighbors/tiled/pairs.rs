@@ -27,7 +27,6 @@ pub fn search<C: Code>(
     instructions: InstructionSet,
 ) -> Result<Vec<usize>> {
     let (k, n_queries, is_mutual) = (lists.k, task.queries.len(), task.queries.is(&task.rows));
-    let t0 = std::time::Instant::now(); //DBG
     let rows = &Encoded::new(code, &task.rows, task.control)?;
     let others =
         (!is_mutual).then(|| Encoded::new(code, &task.queries, task.control)).transpose()?;
@@ -40,7 +39,6 @@ pub fn search<C: Code>(
     let mut shortlists: Vec<Shortlist> = (lists.lists().zip(task.queries.members))
         .map(|(list, &position)| Shortlist::new(position, list, k))
         .collect();
-    let t1 = t0.elapsed(); //DBG
     // Each thread should have several blocks, and the sums of long rows need room in the cache.
     let block = (n_queries / (2 * rayon::current_num_threads()))
         .clamp(2 * PANEL, if code.n_words() > CHUNK { MAX_ROWS / 2 } else { MAX_ROWS })
@@ -52,7 +50,6 @@ pub fn search<C: Code>(
     let everyone = Side { first: 0, limits: &mut limits, shortlists: &mut shortlists };
     if is_mutual { search.among(everyone) } else { search.with_all_rows(everyone) }?;
 
-    let t2 = t0.elapsed(); //DBG
     let n_waves = if shares_distances { WAVES } else { 1 };
     let size = n_queries.div_ceil(n_waves);
     for (first, limits) in (0..n_queries).step_by(size).zip(limits.chunks_mut(size)) {
@@ -63,9 +60,6 @@ pub fn search<C: Code>(
         })?;
     }
     shortlists.into_par_iter().for_each(drop);
-    if std::env::var("DBG").is_ok() {
-        eprintln!("{n_queries} encode {t1:?} swept {t2:?} settled {:?}", t0.elapsed());
-    } //DBG
     // Every row whose lower bound is within the last limit was measured.
     let reaches = lists.distances.chunks_exact(k).map(|list| list[k - 1]);
     let is_open = |&(query, reach): &(usize, f64)| {
@@ -90,11 +84,10 @@ impl<C: Code> Search<'_, C> {
             let [a, b] = queries.halves();
             return both(|| self.with_all_rows(a), || self.with_all_rows(b));
         }
-        let step = if self.code.n_words() > CHUNK / 2 { MAX_ROWS / 2 } else { MAX_ROWS };
         let end = self.rows.n_rows.next_multiple_of(PANEL);
         (0..end)
-            .step_by(step)
-            .try_for_each(|first| self.sweep(&mut queries, first..end.min(first + step), None))
+            .step_by(MAX_ROWS)
+            .try_for_each(|first| self.sweep(&mut queries, first..end.min(first + MAX_ROWS), None))
     }
 
     /// All pairs within one side.

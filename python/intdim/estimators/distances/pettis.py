@@ -61,7 +61,7 @@ class Pettis(Estimator):
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         self.ranks_ = ranks = ranks_between(self.min_neighbors, self.n_neighbors, span=3)
-        self.radii_ = neighborhoods.distances[:, ranks - 1].mean(axis=0)
+        self.radii_ = neighborhoods.distances.mean(axis=0)[ranks - 1]
         logs = np.log(self.radii_ / self.radii_[0])
         if logs[-1] <= TIE:
             raise ValueError(

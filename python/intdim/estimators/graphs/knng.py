@@ -152,7 +152,8 @@ class KNNG(Estimator):
         dropped = np.linspace(0, math.ceil(_MOST_DROPPED * n_kept), _N_SIZES).round()
         sizes = n_kept - np.unique(dropped).astype(int)
         indices = neighborhoods.indices
-        weights = (neighborhoods.distances / neighborhoods.distances.max()) ** self.gamma
+        weights = neighborhoods.distances / neighborhoods.distances.max()
+        weights **= self.gamma
         rng = np.random.default_rng(as_seed(self.random_state))
         order = np.zeros(neighborhoods.graph.n_points, dtype=np.intp)
 
