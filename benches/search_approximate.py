@@ -11,16 +11,10 @@ from functools import partial
 import intdim
 import numpy as np
 from pynndescent import NNDescent
+from shapes import bent
 from timing import load_mnist, print_header, print_row, seconds
 
 K = 11
-
-
-def embedding_like(n_rows: int) -> np.ndarray:
-    """16 dimensions, bent into 128 features by a random layer."""
-    rng = np.random.default_rng(0)
-    weights = rng.normal(size=(16, 128)) / 4
-    return np.tanh(rng.normal(size=(n_rows, 16)) @ weights).astype(np.float32)
 
 
 def timed(search: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
@@ -57,12 +51,12 @@ def main() -> None:
     parser.add_argument("sizes", nargs="*", type=int, default=[12_500, 50_000, 200_000])
     sizes = parser.parse_args().sizes
 
-    descent(embedding_like(5000), K + 1)  # compiles pynndescent
+    descent(bent(5000, 128, 16), K + 1)  # compiles pynndescent
     print_header("data", "exact", "glue", "overlap", "pynndescent")
     if (mnist := load_mnist()) is not None:
         compare("MNIST", mnist.astype(np.float32))
     for n_rows in sizes:
-        compare("bent Gaussian", embedding_like(n_rows))
+        compare("bent Gaussian", bent(n_rows, 128, 16))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def main() -> None:
         if n_rows > 10**5 and n_features > 3:
             continue
         X = make("gaussian", n_rows, dimension=dimension, n_features=n_features).X
-        methods = ["exact", "blocked"]
+        methods = ["exact", "blocked"] + ["tiled"] * (n_rows <= 10**5)
         methods += ["kd_tree"] * (n_features <= 3) + ["scan"] * (n_rows <= 3000)
         search = partial(intdim.neighbor_graph, X.astype(np.float32), 11)
         times = race({name: partial(search, method=name) for name in methods}, 2, pause=0)

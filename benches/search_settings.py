@@ -6,7 +6,7 @@ from pathlib import Path
 
 import intdim
 import numpy as np
-from search import SETS
+from shapes import SETS
 from timing import print_header, print_row, race, seconds
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 # A peer's idle threads spin for a while after it returns, and would slow the next contestant.
 _SECONDS_TO_SETTLE = 0.2
@@ -42,6 +43,14 @@ def _take_turn(run: Callable[[], object]) -> float:
 
 def seconds(value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
+
+
+def print_machine() -> None:
+    """The cores, and the kernel of each BLAS that is loaded."""
+    print(f"{os.cpu_count()} cores")
+    for blas in ThreadpoolController().select(user_api="blas").info():
+        owner, kernel = Path(blas["filepath"]).parent.name, blas.get("architecture", "")
+        print(f"{owner}: {blas['internal_api']} {blas['version']} {kernel}")
 
 
 def print_header(*names: str) -> None:

@@ -221,7 +221,8 @@ proptest! {
         let (block, expected) = (Block::new(&points, &all), naive_search(&points, &all, k, window));
         let backends: [&dyn Backend; 3] = [&Fastest, &Tiled::new(InstructionSet::best()), &Inverted];
         for backend in &backends[..if metric == Metric::Chebyshev { 2 } else { 3 }] {
-            prop_assert!(search(block, block, k, Exclusion { window }, *backend, &Control::default()).unwrap() == expected);
+            let found = search(block, block, k, Exclusion { window }, *backend, &Control::default());
+            prop_assert!(found.unwrap() == expected);
         }
     }
 
