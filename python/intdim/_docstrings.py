@@ -33,7 +33,8 @@ theiler : int
     The Theiler window of a time series: rows up to this many steps apart are not neighbours.
 method : str
     How neighbours are found. ``"exact"`` chooses the fastest of the exact back ends ``"kd_tree"``,
-    ``"blocked"``, ``"inverted"`` and ``"scan"``. ``"glue"`` and ``"overlap"`` are approximate:
+    ``"blocked"``, ``"tiled"``, ``"inverted"`` and ``"scan"``.
+    ``"glue"`` and ``"overlap"`` are approximate:
     Chen, Fang and Saad's recursive Lanczos bisection, for dense data.
 clean : {"auto", "duplicates"}
     Which rows count. ``"auto"`` merges duplicates and near-duplicates (rows that are closer than

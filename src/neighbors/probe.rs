@@ -6,6 +6,7 @@ use crate::numeric::stats::{self, spread_sample};
 
 /// The length of the sample's lists.
 const RANKS: usize = 4;
+const MIN_SAMPLE: usize = 12;
 const MAX_SAMPLE: usize = 700;
 
 /// The distances in a sample of the root of the number of rows. That costs one for each row.
@@ -25,10 +26,10 @@ pub(super) struct Probe {
 }
 
 impl Probe {
-    /// There must be more than [`RANKS`] rows.
+    /// There must be at least [`MIN_SAMPLE`] rows.
     pub fn of(task: &Task, k: usize) -> Result<Self> {
         let (points, n_rows) = (task.rows.points, task.rows.len());
-        let size = n_rows.isqrt().min(n_rows / 32).clamp(RANKS + 1, MAX_SAMPLE);
+        let size = n_rows.isqrt().min(n_rows / 32).clamp(MIN_SAMPLE, MAX_SAMPLE);
         let positions = Vec::from_iter(spread_sample(task.rows.members, size));
         let (sample, control) = (Block::new(points, &positions), &task.control.unreported());
         let NeighborLists { distances, .. } =

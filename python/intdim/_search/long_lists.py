@@ -18,9 +18,9 @@ from intdim._types import Floats, Indices
 _T = TypeVar("_T", bound=np.generic)
 
 #: Up to so many entries in all are held, at 16 bytes each. So are as many as the data has values.
-_MOST_ENTRIES = 7_000_000
-#: A batch has about so many entries for each point of the data. Each builds an index of all points.
-_BATCH_ENTRIES_PER_POINT = 6
+_MOST_ENTRIES = 13_000_000
+#: A batch has so many entries, or so many for each point, since each builds an index of all points.
+_BATCH_ENTRIES, _BATCH_ENTRIES_PER_POINT = 1_500_000, 6
 
 
 def are_long(points: Points, width: int) -> bool:
@@ -62,7 +62,9 @@ class LongLists(Neighborhoods):
 
     def batches(self, context: Context) -> Iterator[tuple[Indices, Neighborhoods]]:
         _core.release_memory()
-        n_points, n_batches = self.graph.n_points, -(-self.width // _BATCH_ENTRIES_PER_POINT)
+        n_points = self.graph.n_points
+        size = max(_BATCH_ENTRIES, _BATCH_ENTRIES_PER_POINT * n_points)
+        n_batches = -(-self.width * n_points // size)
         for phase in range(n_batches):
             points = np.arange(phase, n_points, n_batches)
             indices, distances = self._lists(points, context.unreported())

@@ -35,8 +35,6 @@ def _decode(values: Floats, dimension: Any) -> Floats:
 
 def look_up(n_points: int, k: int, cap: int) -> Floats | None:
     """(d_ml, nu, tau) for each d from 2 to the cap or to 2000. None if N or k is not covered."""
-    from scipy.interpolate import BSpline
-
     table = _load()
     dimensions = np.arange(MIN_DIMENSION, min(cap, MAX_DIMENSION) + 1)
     position = coordinates(n_points, k, dimensions)
@@ -44,8 +42,21 @@ def look_up(n_points: int, k: int, cap: int) -> Floats | None:
         return None
     values = table["coefficients"]
     for axis in "knd":
-        values = BSpline.construct_fast(table[axis], values, DEGREE)(position[axis])
+        values = np.einsum("xi,i...->x...", _basis(table[axis], position[axis]), values)
+        values = values if axis == "d" else values[0]
     return _decode(values, dimensions)
+
+
+def _basis(knots: Floats, positions: Any) -> Floats:
+    """Each B-spline at each position, by Cox and de Boor. SciPy's import takes longer than a fit."""
+    x = np.reshape(positions, (-1, 1))
+    spans = np.clip(np.searchsorted(knots, x, "right") - 1, DEGREE, len(knots) - DEGREE - 2)
+    basis = (spans == np.arange(len(knots) - 1)).astype(float)
+    for degree in range(1, DEGREE + 1):
+        widths = knots[degree:] - knots[:-degree]
+        rises = (x - knots[:-degree]) / np.where(widths > 0, widths, np.inf)
+        basis = rises[:, :-1] * basis[:, :-1] + (1 - rises[:, 1:]) * basis[:, 1:]
+    return np.asarray(basis)
 
 
 @cache

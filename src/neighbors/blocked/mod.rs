@@ -65,7 +65,7 @@ impl Backend for Blocked {
 /// What a search may cost, and what is known of its data.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
-    /// For each query.
+    /// For each query, besides the true distances to its neighbours.
     pub cycles: f64,
     pub dimension: f64,
 }
@@ -147,7 +147,8 @@ fn trial(context: &Context, instructions: InstructionSet, per_pair: f64) -> Resu
         let mut lists = NeighborLists::empty(size, k, task.control)?;
         let mut lists: Vec<List> = lists.lists().collect();
         let [scored, measured] = search_packet(context, instructions, packet, &mut lists)?;
-        Ok(scored as f64 * per_pair + measured as f64 * task.rows.points.cycles_per_distance())
+        let wasted = measured.saturating_sub(size * k);
+        Ok(scored as f64 * per_pair + wasted as f64 * task.rows.points.cycles_per_distance())
     };
     let total: Result<f64> = (0..n_packets).into_par_iter().map(cycles_of).sum();
     Ok(total? / (n_packets * size) as f64)

@@ -109,7 +109,8 @@ impl Tiled {
     }
 }
 
-/// The cheapest form of this search for a task, and its cycles for each query.
+/// The cheapest form of this search for a task, and its cycles for each query, without the true
+/// distances to the neighbours, which any search needs.
 pub(super) struct Plan {
     pub backend: Tiled,
     pub cycles: f64,
@@ -136,6 +137,7 @@ impl Plan {
         let negligible =
             if n_pairs * task.queries.len() as f64 > MANY_PAIRS { negligible } else { 0.0 };
         let backend = Tiled { instructions, tries_bytes: in_bytes < in_shorts, negligible };
-        Self { backend, cycles: in_bytes.min(in_shorts) }
+        let needed = probe.rows_within(0.0) * points.cycles_per_distance();
+        Self { backend, cycles: in_bytes.min(in_shorts) - needed }
     }
 }

@@ -131,7 +131,11 @@ def _has_plateau(entropies: Floats) -> bool:
 
 def _in_unit_box(offsets: Floats) -> Floats:
     """Coordinates on the principal axes, from 0 to at most 1."""
-    directions, deviations, _ = np.linalg.svd(offsets, full_matrices=False)
+    if offsets.shape[1] > 2 * len(offsets):
+        variances, directions = np.linalg.eigh(offsets @ offsets.T)
+        directions, deviations = directions[:, ::-1], np.sqrt(np.maximum(variances[::-1], 0))
+    else:
+        directions, deviations, _ = np.linalg.svd(offsets, full_matrices=False)
     # An axis has no sign of its own, and the grid must not depend on the one that it got.
     scores = directions * np.copysign(deviations, directions[0])
     scores -= scores.min(axis=0)
