@@ -22,8 +22,10 @@ pub(super) fn search(
     lists: &mut NeighborLists,
 ) -> Result<Option<Vec<usize>>> {
     let (radius, resolution) = (RADIUS * probe.far, RESOLUTION * probe.far);
-    let is_unresolved = |r: &[f64; 4]| r[2] < radius && r[2] - r[0] < resolution / 2.0;
-    if probe.radii.iter().filter(|radii| is_unresolved(radii)).count() < 3 {
+    let close = Vec::from_iter(probe.radii.iter().filter(|radii| radii[2] < radius));
+    let n_unresolved = close.iter().filter(|radii| radii[2] - radii[0] < resolution / 2.0).count();
+    // On a curve a few are so by chance.
+    if n_unresolved < (close.len() / 10).max(3) {
         return Ok(None);
     }
     let is_mutual = task.queries.is(&task.rows);
@@ -37,10 +39,9 @@ pub(super) fn search(
         let to_rows = distances_from(task, leader, &task.rows);
         let to_others = (!is_mutual).then(|| distances_from(task, leader, &task.queries));
         let to_queries = to_others.as_ref().unwrap_or(&to_rows);
-        let within = |distances: &[f64]| {
-            Vec::from_iter((0..distances.len()).filter(|&member| distances[member] <= 2.0 * radius))
-        };
-        let (queries, rows) = (within(to_queries), within(&to_rows));
+        let is_wanted = |&query: &usize| !is_done[query] && to_queries[query] <= 1.5 * radius;
+        let queries = Vec::from_iter((0..to_queries.len()).filter(is_wanted));
+        let rows = Vec::from_iter((0..to_rows.len()).filter(|&row| to_rows[row] <= 2.0 * radius));
         // The ball must shrink, or the search within it might never end.
         if rows.len() <= lists.k || 20 * rows.len() > 19 * task.rows.len() {
             continue;
@@ -48,7 +49,7 @@ pub(super) fn search(
         let found = task.search_part(&queries, Some(&rows), lists.k, backend)?;
         for (i, &query) in queries.iter().enumerate() {
             let reach = found.distances[(i + 1) * lists.k - 1].min(task.reach(query));
-            if !is_done[query] && to_queries[query] + reach < 1.99 * radius {
+            if to_queries[query] + reach < 1.99 * radius {
                 lists.copy_list(query, &found, i);
                 is_done[query] = true;
             }

@@ -3,7 +3,7 @@
 
 use super::blocked::Budget;
 use super::probe::Probe;
-use super::{Backend, Inverted, KdTree, NeighborLists, Scan, Task};
+use super::{Backend, Blocked, Inverted, KdTree, NeighborLists, Scan, Task};
 use super::{blocked, clusters, inverted, kd_tree, tiled};
 use crate::Result;
 use crate::points::{Metric, Points};
@@ -12,6 +12,8 @@ use crate::simd::InstructionSet;
 /// With so few rows or queries, building an index costs more than it saves.
 const FEW_ROWS: usize = 64;
 const FEW_QUERIES: usize = 5;
+/// With so few rows and features, any search takes less time than the choice of one.
+const ROWS_WITHOUT_PROBE: usize = 256;
 
 /// Whichever exact back end is the fastest for the data at hand.
 #[derive(Clone, Copy, Debug)]
@@ -23,13 +25,28 @@ impl Backend for Fastest {
         match task.rows.points {
             _ if is_tiny => return Scan.propose(task, lists),
             Points::Matrix(_) => return Scan.propose(task, lists),
+            Points::Dense(dense)
+                if task.rows.len() <= ROWS_WITHOUT_PROBE
+                    && blocked::suits(dense)
+                    && dense.n_features() <= ROWS_WITHOUT_PROBE =>
+            {
+                return Blocked(InstructionSet::best()).propose(task, lists);
+            }
             Points::Sparse(sparse) if !tiled::suits(sparse) => {
                 let backend: &dyn Backend = if inverted::suits(sparse) { &Inverted } else { &Scan };
                 return backend.propose(task, lists);
             }
             _ => {}
         }
-        let whole = TreeOrTiles(Probe::of(task, lists.k)?);
+        let probe = Probe::of(task, lists.k)?;
+        // On a long curve, neighbours lie too close for a sketch.
+        if let Points::Dense(dense) = task.rows.points
+            && kd_tree::suits(dense, task.exclusion)
+            && probe.reach < blocked::resolution(dense, task.rows.members)
+        {
+            return KdTree.propose(task, lists);
+        }
+        let whole = TreeOrTiles(probe);
         match clusters::search(task, &whole.0, self, lists)? {
             Some(rest) => task.redo(&rest, &whole, lists).and(task.control.advance(rest.len())),
             None => whole.propose(task, lists),
@@ -37,19 +54,12 @@ impl Backend for Fastest {
     }
 }
 
-/// The tree of [`blocked`] where a trial shows that it pays, and [`tiled`] otherwise. A kd-tree
-/// takes few features whose neighbours are too close for a sketch, as on a long curve.
+/// The tree of [`blocked`] where a trial shows that it pays, and [`tiled`] otherwise.
 struct TreeOrTiles(Probe);
 
 impl Backend for TreeOrTiles {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
         let (probe, instructions) = (&self.0, InstructionSet::best());
-        if let Points::Dense(dense) = task.rows.points
-            && kd_tree::suits(dense, task.exclusion)
-            && probe.reach < blocked::resolution(dense, task.rows.members)
-        {
-            return KdTree.propose(task, lists);
-        }
         let tiles = tiled::Plan::new(task, probe, instructions);
         if let Points::Dense(dense) = task.rows.points
             && dense.metric() != Metric::Hamming

@@ -9,7 +9,7 @@
 use super::tree::{GROUPS, LEAF, Leaf};
 use crate::simd::{LANES, Pair, Simd, Strip};
 
-/// Queries that share each load of a strip. Their sums fill half of AVX2's registers.
+/// Queries that share each load of a strip. Their sums fill half of the registers.
 pub const TILE: usize = 4;
 
 /// An integer for each row of a leaf, or for each query of a packet.
@@ -44,34 +44,35 @@ impl Queries {
 
 /// Scores a leaf's rows for each query of a tile. Most time is spent here.
 #[inline(always)]
-pub fn score<S: Simd>(simd: S, rows: Leaf, queries: [&[Pair]; TILE], scores: &mut [PerSlot; TILE]) {
-    const UNROLL: usize = 4;
-    let n_pairs = queries[0].len();
-    let n_chunks = n_pairs / UNROLL;
-    let mut chunks: [&[[Pair; UNROLL]]; TILE] = [&[]; TILE];
+pub fn score<S: Simd>(
+    simd: S,
+    rows: Leaf,
+    mut queries: [&[Pair]; TILE],
+    scores: &mut [PerSlot; TILE],
+) {
+    let (n_pairs, n_groups) = (queries[0].len(), S::TILE[1]);
     for i in 0..TILE {
-        chunks[i] = &queries[i].as_chunks().0[..n_chunks];
+        queries[i] = &queries[i][..n_pairs];
     }
-    for group in 0..GROUPS {
-        let strips = &rows.group(group)[..n_pairs];
-        let strip_chunks: &[[Strip; UNROLL]] = &strips.as_chunks().0[..n_chunks];
-        let mut sums = [simd.load_sums(&rows.summary.offsets[group]); TILE];
-        for chunk in 0..n_chunks {
-            for pair in 0..UNROLL {
-                let strip = simd.load(&strip_chunks[chunk][pair]);
-                for i in 0..TILE {
-                    sums[i] = simd.add_products(sums[i], strip, simd.splat(chunks[i][chunk][pair]));
+    for first in (0..GROUPS / n_groups).map(|part| part * n_groups) {
+        let mut strips: [&[Strip]; GROUPS] = [&[]; GROUPS];
+        let mut sums = [[simd.load_sums(&[0; LANES]); TILE]; GROUPS];
+        for j in 0..n_groups {
+            strips[j] = &rows.group(first + j)[..n_pairs];
+            sums[j] = [simd.load_sums(&rows.summary.offsets[first + j]); TILE];
+        }
+        for pair in 0..n_pairs {
+            for i in 0..TILE {
+                let query = simd.splat(queries[i][pair]);
+                for j in 0..n_groups {
+                    sums[j][i] = simd.add_products(sums[j][i], simd.load(&strips[j][pair]), query);
                 }
             }
         }
-        for pair in n_chunks * UNROLL..n_pairs {
-            let strip = simd.load(&strips[pair]);
-            for i in 0..TILE {
-                sums[i] = simd.add_products(sums[i], strip, simd.splat(queries[i][pair]));
-            }
-        }
         for i in 0..TILE {
-            scores[i][group] = simd.store_sums(sums[i]);
+            for j in 0..n_groups {
+                scores[i][first + j] = simd.store_sums(sums[j][i]);
+            }
         }
     }
 }
