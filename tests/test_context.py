@@ -114,3 +114,11 @@ def test_a_limit_on_the_address_space_is_no_abort():
 def test_importing_loads_nothing_heavy():
     code = "import sys, intdim; print(*{'numpy', 'scipy', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_estimate_needs_none_of_the_slow_imports():
+    code = (
+        "import sys, intdim, numpy as np; intdim.estimate(np.random.rand(300, 250));"
+        "print(*{'sklearn', 'pandas', 'scipy.optimize', 'scipy.stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

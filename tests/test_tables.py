@@ -2,10 +2,12 @@
 
 from importlib.resources import files
 
+import numpy as np
 import pytest
 from intdim import _core
 from intdim._context import Context
 from intdim._tables import balls
+from scipy.interpolate import BSpline
 
 
 @pytest.mark.parametrize(
@@ -36,3 +38,11 @@ def test_splines_hold_between_their_knots(ball):
 
 def test_the_table_is_small():
     assert len(files("intdim._tables").joinpath("balls.npz").read_bytes()) < 10**6
+
+
+def test_the_basis_is_scipys():
+    for axis in "knd":
+        knots = balls._load()[axis]
+        positions = np.r_[knots, np.linspace(knots[0], knots[-1], 50)]
+        expected = BSpline.design_matrix(positions, knots, balls.DEGREE).toarray()
+        np.testing.assert_allclose(balls._basis(knots, positions), expected, atol=1e-14)

@@ -1,6 +1,7 @@
 """A sampled estimate reads a file at most three times, and decodes it once."""
 
 import shutil
+import threading
 
 import h5py
 import numpy as np
@@ -8,6 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from intdim import estimate, neighbor_graph, open_rows
+from intdim._context import Context
+from intdim._data.metric import EUCLIDEAN
+from intdim._io import matrices
+from intdim._io.matrices import ArrayMatrix
+from intdim._io.source import Source
+from intdim._io.stored import Shard, StoredRows
 from intdim.datasets import make
 from scipy import sparse
 
@@ -89,3 +96,20 @@ def test_sparse_and_dense_shards_with_and_without_room_for_a_copy(
     for key in ("dense", "sparse"):
         assert_same_sample(neighbor_graph(open_rows(tmp_path, key), n_queries=200), expected)
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_the_next_block_is_read_while_one_is_searched(monkeypatch):
+    monkeypatch.setattr(matrices, "_BLOCK_ROWS", N // 2)
+    is_read = threading.Event()
+
+    class Watched(Counted):
+        def __getitem__(self, index):
+            if isinstance(index[0], slice) and index[0].start:
+                is_read.set()
+            return super().__getitem__(index)
+
+    source = Source.of(StoredRows([Shard("rows", ArrayMatrix.of(Watched(make("M7", N).X)))]), EUCLIDEAN)
+    blocks = source.blocks(Context(2), is_last=True)
+    assert next(blocks)[0] == 0
+    assert is_read.wait(timeout=30)
+    assert [first for first, _ in blocks] == [N // 2]

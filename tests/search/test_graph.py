@@ -156,3 +156,21 @@ def test_a_large_column_excuses_no_difference_in_a_small_one(container, n_large,
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
 def test_rows_that_were_computed_twice_are_duplicates(base, container):
     assert neighbor_graph(container(np.vstack([base, base[:100].round(6)]))).n_duplicates == 100
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "hamming"])
+def test_full_sparse_rows_give_the_bits_of_dense_ones(metric):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 300)).round(1) * (rng.random((400, 300)) < 0.3)
+    graph, expected = (neighbor_graph(each, metric=metric) for each in (sparse.csr_array(X), X))
+    np.testing.assert_array_equal(graph.indices, expected.indices)
+    np.testing.assert_array_equal(graph.distances, expected.distances)
+
+
+def test_rows_that_share_no_tag_tie_and_go_by_their_order():
+    rng = np.random.default_rng(0)
+    tags = np.array([rng.choice(30_000, 3, replace=False) for _ in range(5000)])
+    X = sparse.csr_array((np.ones(tags.size), tags.ravel(), np.arange(0, tags.size + 1, 3)))
+    shared = (X[:200] @ X.T).toarray()
+    expected = np.argsort(-shared, kind="stable")[:, 1:11]
+    np.testing.assert_array_equal(neighbor_graph(X, metric="cosine").indices[:200], expected)

@@ -48,7 +48,7 @@ def look_up(n_points: int, k: int, cap: int) -> Floats | None:
 
 
 def _basis(knots: Floats, positions: Any) -> Floats:
-    """Each B-spline at each position, by Cox and de Boor. SciPy's import takes longer than a fit."""
+    """Each B-spline at each position, by Cox and de Boor. Importing SciPy's outlasts a fit."""
     x = np.reshape(positions, (-1, 1))
     spans = np.clip(np.searchsorted(knots, x, "right") - 1, DEGREE, len(knots) - DEGREE - 2)
     basis = (spans == np.arange(len(knots) - 1)).astype(float)
