@@ -153,10 +153,8 @@ def abide_counts(
     test: tuple[float, float, float],
     context: Context,
 ) -> tuple[Indices, Indices]: ...
-def abide_counts_from_rows(
-    points: Points,
-    rows: Indices,
-    neighbors: NDArray[np.uint32],
+def abide_counts_compact(
+    entries: NDArray[np.uint32],
     test: tuple[float, float, float],
     context: Context,
 ) -> tuple[Indices, Indices]: ...

@@ -128,7 +128,8 @@ impl UndirectedGraph {
             parents[second] = first;
             (first != second).then_some(length)
         };
-        bridges.into_iter().filter_map(joins).collect()
+        // Collecting by value would keep the whole of that vector.
+        bridges.iter().copied().filter_map(joins).collect()
     }
 
     /// Each point's distance to the nearest of `members`, and that member's index among them.

@@ -5,12 +5,10 @@
 
 use rayon::prelude::*;
 
-use super::probe::Probe;
+use super::probe::{CLOSE, Probe};
 use super::{Backend, Block, NeighborLists, Task};
 use crate::Result;
 
-/// The queries of a cluster lie within this fraction of the data's size from one of its rows.
-const RADIUS: f64 = 1.0 / 24.0;
 /// Distances that differ by less than this fraction of the data's size are hard to rank.
 const RESOLUTION: f64 = 1e-3;
 
@@ -21,7 +19,7 @@ pub(super) fn search(
     backend: &dyn Backend,
     lists: &mut NeighborLists,
 ) -> Result<Option<Vec<usize>>> {
-    let (radius, resolution) = (RADIUS * probe.far, RESOLUTION * probe.far);
+    let (radius, resolution) = (CLOSE * probe.far, RESOLUTION * probe.far);
     let close = Vec::from_iter(probe.radii.iter().filter(|radii| radii[2] < radius));
     let n_unresolved = close.iter().filter(|radii| radii[2] - radii[0] < resolution / 2.0).count();
     // On a curve a few are so by chance.

@@ -64,7 +64,7 @@ impl Backend for TreeOrTiles {
         if let Points::Dense(dense) = task.rows.points
             && dense.metric() != Metric::Hamming
             && blocked::propose_within(
-                Budget { cycles: tiles.cycles, dimension: probe.dimension },
+                Budget { cycles: tiles.cycles, dimension: probe.dimension_for_tree() },
                 task,
                 lists,
                 instructions,

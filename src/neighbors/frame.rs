@@ -2,7 +2,7 @@
 
 use super::Block;
 use crate::numeric::stats::{self, spread_sample};
-use crate::simd::vectorized;
+use crate::points::Values;
 
 /// Rows that decide the centre: a power of three.
 const CENTER_SAMPLE: usize = 27;
@@ -33,7 +33,7 @@ impl Frame {
             for (gap, length) in row.iter_mut().zip(points.period().unwrap_or_default()) {
                 *gap = gap.min(length - *gap);
             }
-            f64::from_bits(vectorized(|| row.iter().fold(0, |most, gap| gap.to_bits().max(most))))
+            Values::F64(&row).largest_size()
         };
         let sample = spread_sample(block.members, (SIZE_SAMPLE / width).max(9));
         let radius = bulk_size(&mut Vec::from_iter(sample.map(widest_gap)));

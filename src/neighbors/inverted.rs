@@ -73,7 +73,7 @@ pub(super) fn summarize_pairs<T: PairSummary>(pairs: &Pairs<T>, sparse: &Sparse)
     firsts.zip(members.chunks(CHUNK)).try_fold(pairs.empty.clone(), |total, (first, positions)| {
         let index = Index::new(sparse, positions, &terms)?;
         let of_chunk = pairs.in_parallel(first + positions.len(), |member, summary| {
-            let query = index.meet(sparse.row(members[member]), &terms);
+            let query = index.overlaps(sparse.row(members[member]), &terms);
             let later = (member + 1).saturating_sub(first)..positions.len();
             let survivors = Vec::from_iter(
                 later.filter(|&row| query.bounds(row).0 <= limit).map(|row| positions[row]),
@@ -128,14 +128,14 @@ impl Terms {
 }
 
 /// One query, and what it shares with each row of an index.
-struct Meeting<'a> {
+struct Overlaps<'a> {
     totals: &'a [f64],
     shared: [f64; CHUNK],
     own: f64,
     rounding: f64,
 }
 
-impl Meeting<'_> {
+impl Overlaps<'_> {
     /// The least and the most that the sum between the query and a row can be.
     #[inline]
     fn bounds(&self, row: usize) -> (f64, f64) {
@@ -224,7 +224,7 @@ impl<'a> Index<'a> {
     }
 
     /// Sums over the columns that a query shares with each row.
-    fn meet(&self, query: (&[u32], &[f64]), terms: &Terms) -> Meeting<'_> {
+    fn overlaps(&self, query: (&[u32], &[f64]), terms: &Terms) -> Overlaps<'_> {
         let shared = match terms.metric {
             Metric::Euclidean => self.shared(query, terms.unit, |a, b| 2.0 * a * b),
             Metric::Hamming => self.shared(query, terms.unit, |a, b| 1.0 + f64::from(a == b)),
@@ -232,7 +232,7 @@ impl<'a> Index<'a> {
         };
         // Each addition, here or in a true distance, errs by at most epsilon times the totals.
         let rounding = 8.0 * f64::EPSILON * (query.0.len() + self.most_entries + 4) as f64;
-        Meeting { totals: &self.totals, shared, own: terms.total(query.1), rounding }
+        Overlaps { totals: &self.totals, shared, own: terms.total(query.1), rounding }
     }
 
     /// Measures the rows whose lower bound is within both the limit and the k-th upper bound.
@@ -244,19 +244,19 @@ impl<'a> Index<'a> {
         terms: &Terms,
         list: &mut List,
     ) {
-        let meeting = self.meet(queries.row(query), terms);
+        let overlaps = self.overlaps(queries.row(query), terms);
         let is_allowed = |&row: &usize| task.allows(query, self.positions[row]);
         // A full row's distances, and tiny ones, are summed in ways that strangers need not share.
-        let skips_strangers = !queries.is_full(query) && terms.is_ordinary(meeting.own);
+        let skips_strangers = !queries.is_full(query) && terms.is_ordinary(overlaps.own);
         let mut rows = match skips_strangers {
-            true => meeting.acquaintances(),
+            true => overlaps.acquaintances(),
             false => Vec::from_iter(0..self.positions.len()),
         };
-        rows.retain(|row| meeting.bounds(*row).0 <= limit && is_allowed(row));
+        rows.retain(|row| overlaps.bounds(*row).0 <= limit && is_allowed(row));
         if rows.len() > k {
-            let mut highs = Vec::from_iter(rows.iter().map(|&row| meeting.bounds(row).1));
+            let mut highs = Vec::from_iter(rows.iter().map(|&row| overlaps.bounds(row).1));
             limit = limit.min(stats::order_statistic(&mut highs, k - 1));
-            rows.retain(|&row| meeting.bounds(row).0 <= limit);
+            rows.retain(|&row| overlaps.bounds(row).0 <= limit);
         }
         task.measure(query, &Vec::from_iter(rows.iter().map(|&row| self.positions[row])), list);
         if !skips_strangers {
@@ -267,11 +267,11 @@ impl<'a> Index<'a> {
             let mut strangers = run
                 .iter()
                 .copied()
-                .filter(|&row| meeting.is_stranger(row))
+                .filter(|&row| overlaps.is_stranger(row))
                 .filter(is_allowed)
                 .peekable();
             let Some(&first) = strangers.peek() else { continue };
-            if meeting.bounds(first).0 > limit.min(terms.sum_for(list.reach())) {
+            if overlaps.bounds(first).0 > limit.min(terms.sum_for(list.reach())) {
                 return;
             }
             let distance =

@@ -6,6 +6,8 @@ use crate::numeric::stats::{self, spread_sample};
 
 /// The length of the sample's lists.
 const RANKS: usize = 4;
+/// Rows within this fraction of the size of the data lie in one cluster.
+pub const CLOSE: f64 = 1.0 / 24.0;
 const MIN_SAMPLE: usize = 12;
 const MAX_SAMPLE: usize = 700;
 
@@ -57,6 +59,13 @@ impl Probe {
             k,
             n_rows,
         })
+    }
+
+    /// The dimension that a tree would meet. Many small clusters show only as a few close pairs,
+    /// and a tree parts them as it would points on a line.
+    pub fn dimension_for_tree(&self) -> f64 {
+        let n_close = self.radii.iter().filter(|radii| radii[0] < CLOSE * self.far).count();
+        if n_close >= 6 { 1.0 } else { self.dimension }
     }
 
     /// The usual number of rows that are less than `margin` beyond a query's k-th neighbour.

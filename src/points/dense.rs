@@ -2,7 +2,7 @@
 
 use super::Rounding;
 use super::metric::{DenseGaps, Metric, PeriodicGaps, euclidean_to_each, shorter_way};
-use super::values::{Values, widen, with_slice};
+use super::values::{Values, with_slice};
 use crate::Result;
 use crate::error::ensure;
 use crate::simd::{prefetch_start, vectorized};
@@ -133,14 +133,9 @@ impl<'a> Dense<'a> {
     }
 
     pub(super) fn rounding_reach(&self, i: usize) -> f64 {
-        // The bits of sizes sort as they do, and unlike floats let the loop use vectors.
-        let larger = |most: u64, size: f64| most.max(size.abs().to_bits());
         let periods = self.period.unwrap_or_default().iter().copied().filter(|p| p.is_finite());
-        let size = with_slice!(self.row(i), row => vectorized(
-            #[inline(always)]
-            || row.iter().copied().map(widen).fold(periods.fold(0, larger), larger)
-        ));
-        Rounding::widest_gap(f64::from_bits(size)) * self.metric.diagonal(self.n_features)
+        let size = periods.fold(self.row(i).largest_size(), f64::max);
+        Rounding::widest_gap(size) * self.metric.diagonal(self.n_features)
     }
 
     pub(super) fn rounding(&self, i: usize, j: usize) -> Option<Rounding> {

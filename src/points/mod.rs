@@ -83,7 +83,9 @@ impl<'a> Points<'a> {
 
     /// Roughly what a distance to a random row costs.
     pub fn cycles_per_distance(&self) -> f64 {
-        40.0 + 0.8 * self.n_features() as f64
+        // A sparse row is first written out.
+        let per_feature = if matches!(self, Self::Sparse(_)) { 2.0 } else { 0.8 };
+        40.0 + per_feature * self.n_features() as f64
     }
 
     /// The distance between rows `i` and `j`.

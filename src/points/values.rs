@@ -64,6 +64,15 @@ impl Values<'_> {
         with_slice!(*self, values => values[range].into())
     }
 
+    /// The largest absolute value.
+    pub(crate) fn largest_size(&self) -> f64 {
+        // The bits of sizes sort as they do, and unlike floats let the loop use vectors.
+        f64::from_bits(with_slice!(*self, values => vectorized(
+            #[inline(always)]
+            || values.iter().fold(0, |most, &value| widen(value).abs().to_bits().max(most))
+        )))
+    }
+
     /// Starts to load the values.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {

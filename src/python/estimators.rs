@@ -1,6 +1,6 @@
 //! Bindings of [`crate::estimators`], but for those that compare candidates.
 
-use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray3};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -73,20 +73,18 @@ pub fn abide_counts<'py>(
     Ok((indices(context.py(), sizes), indices(context.py(), inner)))
 }
 
-/// The same from a quarter of the memory, by computing each distance again.
+/// The same from half the memory: an entry is a neighbour, and the bits of a float32 distance.
 #[pyfunction]
-pub fn abide_counts_from_rows<'py>(
-    points: &Points,
-    rows: Indices,
-    neighbors: PyReadonlyArray2<u32>,
+pub fn abide_counts_compact<'py>(
+    entries: PyReadonlyArray3<u32>,
     test: (f64, f64, f64),
     context: Context<'py>,
 ) -> PyResult<(Counts<'py>, Counts<'py>)> {
-    let (points, rows, neighbors) = (points.view(), rows.values(), neighbors.as_array());
-    let neighbor = |i: usize, j: usize| neighbors[(i, j)] as usize;
-    let radius = |i: usize, j: usize| points.distance(rows[i], rows[neighbor(i, j)]);
-    let (sizes, inner) =
-        context.run(|_| Ok(abide::counts(neighbors.dim().into(), neighbor, radius, test)))?;
+    let entries = entries.as_array();
+    let neighbor = |i: usize, j: usize| entries[(i, j, 0)] as usize;
+    let radius = |i: usize, j: usize| f64::from(f32::from_bits(entries[(i, j, 1)]));
+    let shape = [entries.dim().0, entries.dim().1];
+    let (sizes, inner) = context.run(|_| Ok(abide::counts(shape, neighbor, radius, test)))?;
     Ok((indices(context.py(), sizes), indices(context.py(), inner)))
 }
 

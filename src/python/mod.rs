@@ -20,7 +20,7 @@ mod extension {
     use super::context::{ThreadPool, available_cores, release_memory, require_memory};
     #[pymodule_export]
     use super::estimators::{
-        abide_counts, abide_counts_from_rows, ball_sizes, log_tree_lengths, packing_sizes,
+        abide_counts, abide_counts_compact, ball_sizes, log_tree_lengths, packing_sizes,
         shape_profiles, shape_statistics, subsample_edge_sums, sum_log_ratios,
     };
     #[pymodule_export]

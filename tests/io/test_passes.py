@@ -108,7 +108,9 @@ def test_the_next_block_is_read_while_one_is_searched(monkeypatch):
                 is_read.set()
             return super().__getitem__(index)
 
-    source = Source.of(StoredRows([Shard("rows", ArrayMatrix.of(Watched(make("M7", N).X)))]), EUCLIDEAN)
+    source = Source.of(
+        StoredRows([Shard("rows", ArrayMatrix.of(Watched(make("M7", N).X)))]), EUCLIDEAN
+    )
     blocks = source.blocks(Context(2), is_last=True)
     assert next(blocks)[0] == 0
     assert is_read.wait(timeout=30)

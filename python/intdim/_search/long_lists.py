@@ -17,7 +17,7 @@ from intdim._types import Floats, Indices
 
 _T = TypeVar("_T", bound=np.generic)
 
-#: Up to so many entries in all are held, at 16 bytes each. So are as many as the data has values.
+#: Up to so many entries in all are held, at 16 bytes each, or up to the size of the data.
 _MOST_ENTRIES = 13_000_000
 #: A batch has so many entries, or so many for each point, since each builds an index of all points.
 _BATCH_ENTRIES, _BATCH_ENTRIES_PER_POINT = 1_500_000, 6
@@ -65,14 +65,14 @@ class LongLists(Neighborhoods):
         n_points = self.graph.n_points
         size = max(_BATCH_ENTRIES, _BATCH_ENTRIES_PER_POINT * n_points)
         n_batches = -(-self.width * n_points // size)
-        for phase in range(n_batches):
-            points = np.arange(phase, n_points, n_batches)
+        order = np.random.default_rng(0).permutation(n_points)
+        for number, points in enumerate(map(np.sort, np.array_split(order, n_batches))):
             indices, distances = self._lists(points, context.unreported())
             yield (
                 points,
                 Neighborhoods.of(replace(self.graph, indices=indices, distances=distances)),
             )
-            context.report(phase + 1, n_batches)
+            context.report(number + 1, n_batches)
 
     def for_each_list(
         self, measure: Callable[[Neighborhoods], NDArray[_T]], context: Context

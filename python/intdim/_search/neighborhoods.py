@@ -222,7 +222,7 @@ class Neighborhoods:
         return self if self.is_used.all() else self.of(self.graph)
 
     def batches(self, context: Context) -> Iterator[tuple[Indices, "Neighborhoods"]]:
-        """Every list, in fair samples of the points. Each comes after the points that it has."""
+        """Every list, in batches: some random points, and their neighbourhoods."""
         yield np.arange(self.graph.n_queries), self.unfiltered()
 
     def for_each_list(
@@ -269,11 +269,11 @@ class Neighborhoods:
 
     def spectra(self, groups: Indices, context: Context) -> Floats:
         """The standard deviations along each group's principal axes, the largest first."""
+        points, size = self.points, groups.shape[1]
         # More rows than columns would get a longer spectrum from their distances.
-        n_pairs = groups.size * groups.shape[1] / 2 * (groups.shape[1] <= self.points.n_features)
-        return _core.local_spectra(
-            self.points.for_pairs(n_pairs, context), self.locate(groups), context
-        )
+        if size <= points.n_features:
+            points = points.for_pairs(groups.size * size / 2, context)
+        return _core.local_spectra(points, self.locate(groups), context)
 
     def interleaved(self: _Self, context: Context) -> _Self:
         """With a Theiler window, search each series of every s-th point by itself.

@@ -153,6 +153,7 @@ def compare(
         may_shorten = isinstance(data, NeighborGraph) and isinstance(item, str)
         remark = _shorten(estimator, cleaned.usual_length) if may_shorten else ""
         entry = _run(name, estimator, cleaned, n_jobs, is_named=estimators is not None)
+        estimator._forget_fit()
         if isinstance(cleaned, LongLists):
             _core.release_memory()
         is_remarked = remark and entry.dimension is not None

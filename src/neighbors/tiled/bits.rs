@@ -27,9 +27,10 @@ pub struct Bits {
 }
 
 impl Bits {
-    pub fn new(block: &Block) -> Self {
+    /// `None` if the columns have so many values that over a tenth would be no level.
+    pub fn new(block: &Block) -> Option<Self> {
         let (width, mut expanded) = (block.points.n_features(), Vec::new());
-        let mut levels: Vec<Vec<f64>> = Vec::new();
+        let (mut levels, mut n_unlisted): (Vec<Vec<f64>>, _) = (Vec::new(), 0);
         for position in spread_sample(block.members, SAMPLE) {
             let row = block.points.coordinates(position, &mut expanded);
             for (column, value) in (0..width).map(|column| (column, row.get(column))) {
@@ -38,12 +39,14 @@ impl Bits {
                 if level == levels.len() && level < MAX_LEVELS {
                     levels.push(vec![f64::NAN; width]);
                 }
-                if let Some(plane) = levels.get_mut(level) {
-                    plane[column] = value;
+                match levels.get_mut(level) {
+                    Some(plane) => plane[column] = value,
+                    None => n_unlisted += 1,
                 }
             }
         }
-        Self { n_planes: if levels.len() <= 2 { 1 } else { levels.len() }, levels }
+        let n_planes = if levels.len() <= 2 { 1 } else { levels.len() };
+        (10 * n_unlisted <= SAMPLE * width).then_some(Self { n_planes, levels })
     }
 
     fn bits_per_difference(&self) -> usize {

@@ -31,7 +31,8 @@ pub trait Code: Sync {
     fn n_words(&self) -> usize;
     /// A true distance of 1, in the units of the codes.
     fn stretch(&self) -> f64;
-    /// The fraction of the errors that upper bounds allow for. Under 1 they are only likely.
+    /// The fraction of the errors that upper bounds allow for. Under 1 they are only likely, and
+    /// exactness rests on the check at the end of [`search`](super::pairs::search).
     fn caution(&self) -> f32 {
         1.0
     }

@@ -5,7 +5,7 @@ use crate::neighbors::frame::Frame;
 use crate::points::{Metric, Values};
 use crate::simd::{LANES, Pair, Simd};
 
-/// The norm of a [`Gaps`].
+/// The norm of a [`Differences`].
 pub const EUCLIDEAN: u8 = Metric::Euclidean as u8;
 pub const MANHATTAN: u8 = Metric::Manhattan as u8;
 pub const CHEBYSHEV: u8 = Metric::Chebyshev as u8;
@@ -17,7 +17,7 @@ const WIDEST: f64 = 32_000.0;
 ///
 /// With `WRAPS`, every column is a circle: of its period, or else of the box's side. Clipping then
 /// shrinks the far arc of a longer column to a point, which can only shorten a gap.
-pub struct Gaps<'a, const NORM: u8, const WRAPS: bool> {
+pub struct Differences<'a, const NORM: u8, const WRAPS: bool> {
     center: &'a [f64],
     period: Option<&'a [f64]>,
     scale: f64,
@@ -27,7 +27,7 @@ pub struct Gaps<'a, const NORM: u8, const WRAPS: bool> {
     error: f32,
 }
 
-impl<'a, const NORM: u8, const WRAPS: bool> Gaps<'a, NORM, WRAPS> {
+impl<'a, const NORM: u8, const WRAPS: bool> Differences<'a, NORM, WRAPS> {
     pub fn new(frame: &'a Frame, period: Option<&'a [f64]>) -> Self {
         let width = frame.center.len() as f64;
         // How much longer a distance can be than its widest gap, and the longest that a sum holds.
@@ -53,7 +53,7 @@ impl<'a, const NORM: u8, const WRAPS: bool> Gaps<'a, NORM, WRAPS> {
     }
 }
 
-impl<const NORM: u8, const WRAPS: bool> Code for Gaps<'_, NORM, WRAPS> {
+impl<const NORM: u8, const WRAPS: bool> Code for Differences<'_, NORM, WRAPS> {
     const IS_SQUARED: bool = NORM == EUCLIDEAN;
     type Total = i32;
 

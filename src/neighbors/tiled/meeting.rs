@@ -1,4 +1,4 @@
-//! The way of a sweep's pairs to their shortlists.
+//! Delivering the pairs that a sweep finds to their shortlists.
 
 use super::code::PANEL;
 use super::shortlist::{CLOSED, Rules, Shortlist, WIDENING};

@@ -23,7 +23,7 @@ mod sweep;
 
 use self::bits::Bits;
 use self::code::Code;
-use self::gaps::{CHEBYSHEV, EUCLIDEAN, Gaps, MANHATTAN};
+use self::gaps::{CHEBYSHEV, Differences, EUCLIDEAN, MANHATTAN};
 use self::products::{Bytes, Shorts};
 use super::frame::Frame;
 use super::probe::Probe;
@@ -41,8 +41,9 @@ const MANY_PAIRS: f64 = 4e6;
 /// From this fraction of entries on, all pairs of codes cost less than the shared columns alone.
 const LEAST_DENSITY: f64 = 0.04;
 
+/// A sample misses most values of a sparse column, so Hamming distances would get no bounds.
 pub(super) fn suits(sparse: &Sparse) -> bool {
-    sparse.density() >= LEAST_DENSITY
+    sparse.density() >= LEAST_DENSITY && sparse.metric() != Metric::Hamming
 }
 
 /// All pairs, for any coordinates.
@@ -64,7 +65,10 @@ impl Backend for Tiled {
         };
         ensure!(u32::try_from(task.rows.len()).is_ok(), "the tiled search takes under 2^32 rows");
         if metric == Metric::Hamming {
-            return self.complete(&Bits::new(&task.rows), task, lists);
+            return match Bits::new(&task.rows) {
+                Some(code) => self.complete(&code, task, lists),
+                None => Scan.propose(task, lists),
+            };
         }
         let (frame, period) = (&Frame::of(&task.rows), points.period());
         match (metric, period.is_some()) {
@@ -72,26 +76,31 @@ impl Backend for Tiled {
                 if self.tries_bytes && frame.center.len() <= Bytes::MAX_FEATURES =>
             {
                 // So many true distances cost as much as meeting all rows again, in 16 bits.
-                let budget = 8 * lists.k + 64 + task.rows.len() / 32;
+                let most_distances = 8 * lists.k + 64 + task.rows.len() / 32;
                 let code = Bytes::new(
                     frame,
                     columns::worth_keeping(&task.rows, &frame.center, self.negligible),
                 );
-                let unresolved = pairs::search(&code, task, lists, budget, self.instructions)?;
+                let unresolved =
+                    pairs::search(&code, task, lists, most_distances, self.instructions)?;
                 task.redo(&unresolved, &Self { tries_bytes: false, ..*self }, lists)
             }
             (Metric::Euclidean, false) => self.complete(&Shorts::new(frame), task, lists),
             (Metric::Euclidean, true) => {
-                self.complete(&Gaps::<EUCLIDEAN, true>::new(frame, period), task, lists)
+                self.complete(&Differences::<EUCLIDEAN, true>::new(frame, period), task, lists)
             }
             (Metric::Manhattan, false) => {
-                self.complete(&Gaps::<MANHATTAN, false>::new(frame, period), task, lists)
+                self.complete(&Differences::<MANHATTAN, false>::new(frame, period), task, lists)
             }
             (Metric::Manhattan, true) => {
-                self.complete(&Gaps::<MANHATTAN, true>::new(frame, period), task, lists)
+                self.complete(&Differences::<MANHATTAN, true>::new(frame, period), task, lists)
             }
-            (_, false) => self.complete(&Gaps::<CHEBYSHEV, false>::new(frame, period), task, lists),
-            (_, true) => self.complete(&Gaps::<CHEBYSHEV, true>::new(frame, period), task, lists),
+            (_, false) => {
+                self.complete(&Differences::<CHEBYSHEV, false>::new(frame, period), task, lists)
+            }
+            (_, true) => {
+                self.complete(&Differences::<CHEBYSHEV, true>::new(frame, period), task, lists)
+            }
         }
     }
 }
@@ -103,8 +112,9 @@ impl Tiled {
     }
 
     fn complete(&self, code: &impl Code, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        // Only limits that are lost in their own rounding leave a query open here.
-        let open = pairs::search(code, task, lists, usize::MAX, self.instructions)?;
+        // Where nearly all rows tie, or the code cannot tell them apart, a plain scan is faster.
+        let most_distances = 8 * lists.k + 64 + task.rows.len() / 8;
+        let open = pairs::search(code, task, lists, most_distances, self.instructions)?;
         task.redo(&open, &Scan, lists)
     }
 }

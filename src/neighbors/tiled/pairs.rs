@@ -18,12 +18,12 @@ const WAVES: usize = 8;
 const CYCLES_WORTH_SHARING: f64 = 1000.0;
 
 /// Fills the lists. Returns the queries that it leaves open: those that would have taken over
-/// `budget` true distances, or for which a likely upper bound proved wrong.
+/// `most_distances` true distances, or for which a likely upper bound proved wrong.
 pub fn search<C: Code>(
     code: &C,
     task: &Task,
     lists: &mut NeighborLists,
-    budget: usize,
+    most_distances: usize,
     instructions: InstructionSet,
 ) -> Result<Vec<usize>> {
     let (k, n_queries, is_mutual) = (lists.k, task.queries.len(), task.queries.is(&task.rows));
@@ -32,7 +32,7 @@ pub fn search<C: Code>(
         (!is_mutual).then(|| Encoded::new(code, &task.queries, task.control)).transpose()?;
     let shares_distances =
         is_mutual && task.rows.points.cycles_per_distance() > CYCLES_WORTH_SHARING;
-    let rules = &Rules { task, k, stretch: code.stretch(), budget, shares_distances };
+    let rules = &Rules { task, k, stretch: code.stretch(), most_distances, shares_distances };
 
     let mut limits = Vec::from_iter((0..n_queries).map(|query| rules.limit_for(task.reach(query))));
     limits.resize(n_queries.next_multiple_of(PANEL), CLOSED);

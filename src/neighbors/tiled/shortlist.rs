@@ -21,7 +21,7 @@ pub struct Rules<'a> {
     /// A true distance of 1, in the units of the bounds.
     pub stretch: f64,
     /// A query that needs more true distances than this is given up.
-    pub budget: usize,
+    pub most_distances: usize,
     /// Whether the queries are the rows, and so long that looking a distance up beats computing it.
     pub shares_distances: bool,
 }
@@ -120,7 +120,7 @@ impl<'a> Shortlist<'a> {
         earlier: &[Self],
     ) {
         self.n_measured += candidates.len();
-        if self.n_measured > rules.budget {
+        if self.n_measured > rules.most_distances {
             *limit = CLOSED;
             return self.list.clear();
         }

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtri
 
 from intdim import _core
@@ -109,6 +110,10 @@ def _counter(
     if not isinstance(neighborhoods, LongLists):
         everyone = neighborhoods.unfiltered()
         return partial(_core.abide_counts, everyone.indices, everyone.distances)
-    indices = neighborhoods.for_each_list(lambda batch: batch.indices.astype(np.uint32), context)
-    rows = neighborhoods.graph.rows
-    return partial(_core.abide_counts_from_rows, neighborhoods.points, rows, indices)
+    unit = np.median(neighborhoods.two_nearest)
+
+    def compact(lists: Neighborhoods) -> NDArray[np.uint32]:
+        radii = np.clip(lists.distances / unit, 1e-30, 1e30).astype(np.float32)
+        return np.stack([lists.indices.astype(np.uint32), radii.view(np.uint32)], axis=-1)
+
+    return partial(_core.abide_counts_compact, neighborhoods.for_each_list(compact, context))
