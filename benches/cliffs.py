@@ -17,15 +17,16 @@ K = 11
 graph = partial(intdim.neighbor_graph, n_neighbors=K)
 #: Prints the peak of the whole process, and how much of that the call added, in MB. Linux only.
 PEAK = """
-import resource, warnings, numpy as np, intdim
+import re, warnings, numpy as np, intdim
+def peak():
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) // 1000
 warnings.simplefilter("ignore")
 X = np.random.default_rng(0).standard_normal((250_000, 6), np.float32)
 call = {}
 call(X[:2000])
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+before = peak()
 call(X)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(peak // 1000, (peak - before) // 1000)
+print(peak(), peak() - before)
 """
 
 
@@ -119,13 +120,15 @@ def cases() -> Iterator[tuple[str, Callable[[], object], str, Callable[[], objec
     )
 
 
-def main() -> None:
+def times() -> None:
     print_machine()
     print_header("case", "time", "compared with", "its time", "ratio")
     for name, call, other, compared in cases():
         ours, theirs = race({"ours": call, "theirs": compared}).values()
         print_row([name, seconds(ours), other, seconds(theirs), f"{ours / theirs:.2f}"])
 
+
+def memory() -> None:
     print_header("on 250,000 x 6", "peak of the process", "added by the call")
     for name in ("scale_curve", "ESS().fit", "ABID().fit", "LocalPCA().fit", "compare"):
         sizes = python(PEAK.format(f"intdim.{name}")).split()
@@ -133,4 +136,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ("times", "memory"):
+        {"times": times, "memory": memory}[part]()

@@ -66,7 +66,7 @@ PEERS: dict[str, Callable[[np.ndarray, np.ndarray, int], object]] = {
 def can_finish(peer: str, X: np.ndarray) -> bool:
     """Leave out what would take minutes: trees in many features, products of many rows in few."""
     if peer in ("SciPy", "pykdtree"):
-        return X.shape[1] <= 8 or X.size <= 10**6
+        return X.shape[1] <= 8 or (X.shape[1] <= 100 and len(X) <= 10**4)
     return peer in ("scikit-learn", "intelex") or X.shape[1] > 8
 
 
