@@ -11,12 +11,12 @@ TABLES = {
     "cliffs": ["cliffs.py"],
     "settings": ["search_settings.py"],
     "choice": ["search_choice.py"],
-    "approximate": ["search_approximate.py", "50000", "200000"],
+    "approximate": ["search_approximate.py", "50000"],
     "sampled": ["large.py", "disk", "estimate", "cluster"],
     "files": ["files.py"],
     "fits": ["estimators.py"],
     "agreement": ["agreement.py", "scikit-dimension"],
-    "functions": ["functions.py"],
+    "functions": ["functions.py", "--limit", "6"],
 }
 #: They would tie a peer's BLAS to the kernels of another processor.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
