@@ -20,8 +20,7 @@ impl Frame {
     /// A poor frame costs time, never exactness.
     pub fn of(block: &Block) -> Self {
         let (points, width) = (block.points, block.points.n_features());
-        let sample = Vec::from_iter(spread_sample(block.members, CENTER_SAMPLE));
-        let center = rough_median(&sample, &|position| {
+        let center = rough_median(block.members, &|position| {
             let mut row = vec![0.0; width];
             points.coordinates(position, &mut Vec::new()).copy_to(&mut row);
             row
@@ -41,12 +40,17 @@ impl Frame {
     }
 }
 
-/// About the median of each column: Tukey's median of three medians of three, and so on.
+/// About the median of each column, from a sample of the rows.
 pub(super) fn rough_median(rows: &[usize], read: &impl Fn(usize) -> Vec<f64>) -> Vec<f64> {
+    ninther(&Vec::from_iter(spread_sample(rows, CENTER_SAMPLE)), read)
+}
+
+/// Tukey's median of three medians of three, and so on.
+fn ninther(rows: &[usize], read: &impl Fn(usize) -> Vec<f64>) -> Vec<f64> {
     if rows.len() < 3 {
         return read(rows[0]);
     }
-    let third = |i| rough_median(&rows[i * rows.len() / 3..(i + 1) * rows.len() / 3], read);
+    let third = |i| ninther(&rows[i * rows.len() / 3..(i + 1) * rows.len() / 3], read);
     let (mut medians, second, last) = (third(0), third(1), third(2));
     let ordered = |a: f64, b: f64| if a < b { (a, b) } else { (b, a) };
     for ((a, &b), &c) in medians.iter_mut().zip(&second).zip(&last) {

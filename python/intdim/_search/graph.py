@@ -272,5 +272,11 @@ class NeighborGraph:
         )
 
 
+def padded(indices: Indices, distances: Floats) -> tuple[Indices, Floats]:
+    """Each list that runs short repeats its last entry."""
+    columns = np.minimum(np.arange(indices.shape[1]), (indices >= 0).sum(axis=1, keepdims=True) - 1)
+    return np.take_along_axis(indices, columns, 1), np.take_along_axis(distances, columns, 1)
+
+
 def _open(X: Any, key: str | None) -> Any:
     return None if X is None and key is None else open_object(X, key)

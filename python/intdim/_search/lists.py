@@ -10,6 +10,7 @@ import numpy as np
 
 from intdim import _core
 from intdim._context import Context
+from intdim._search.graph import padded
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.sampled import apply_rules
 from intdim._search.sampled_neighborhoods import SampledNeighborhoods
@@ -43,12 +44,6 @@ def with_lists(
     )
     graph = replace(neighborhoods.graph, indices=all_indices, distances=all_distances)
     return replace(neighborhoods, graph=graph, lengths=lengths)
-
-
-def padded(indices: Indices, distances: Floats) -> tuple[Indices, Floats]:
-    """Each list that runs short repeats its last entry."""
-    columns = np.minimum(np.arange(indices.shape[1]), (indices >= 0).sum(axis=1, keepdims=True) - 1)
-    return np.take_along_axis(indices, columns, 1), np.take_along_axis(distances, columns, 1)
 
 
 @singledispatch

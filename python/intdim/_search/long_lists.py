@@ -11,7 +11,7 @@ from intdim import _core
 from intdim._context import Context
 from intdim._data.arrays import values_per_row
 from intdim._data.points import Points
-from intdim._search.lists import padded
+from intdim._search.graph import padded
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._types import Floats, Indices
 

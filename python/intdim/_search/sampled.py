@@ -11,7 +11,7 @@ from intdim._context import Context
 from intdim._data.points import Points
 from intdim._io.source import Source
 from intdim._search.backends import Method
-from intdim._search.graph import NeighborGraph
+from intdim._search.graph import NeighborGraph, padded
 from intdim._search.stream import Pass
 from intdim._types import Floats, Indices
 
@@ -182,8 +182,8 @@ def _weigh(
 
 def _number_points(lists: Lists, queries: Indices, k: int) -> dict[str, Any]:
     """The fields of a graph that lists decide. One with under `k` entries repeats its last."""
-    columns = np.minimum(np.arange(k), (lists.neighbors >= 0).sum(axis=1, keepdims=True) - 1)
-    listed = np.searchsorted(lists.rows, np.take_along_axis(lists.neighbors, columns, axis=1))
+    neighbors, distances = padded(lists.neighbors[:, :k], lists.distances[:, :k])
+    listed = np.searchsorted(lists.rows, neighbors)
     own, is_other = np.searchsorted(lists.rows, queries), np.zeros(len(lists.rows), dtype=bool)
     is_other[listed], is_other[own] = True, False
     positions = np.r_[own, np.flatnonzero(is_other)]
@@ -191,7 +191,7 @@ def _number_points(lists: Lists, queries: Indices, k: int) -> dict[str, Any]:
     point_at[positions] = np.arange(len(positions))
     return {
         "indices": point_at[listed],
-        "distances": np.take_along_axis(lists.distances, columns, axis=1),
+        "distances": distances,
         "rows": lists.rows[positions],
         "_points": lists.points,
         "_fetched": lists.rows,

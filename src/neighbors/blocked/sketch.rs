@@ -32,8 +32,6 @@ use crate::simd::{Pair, vectorized};
 const RADIUS: f64 = 16_000.0;
 /// The length that the projection may take from a faithful row.
 pub const FAITHFUL_LOSS: f64 = 0.1;
-/// Rows that decide the centre.
-const CENTER_SAMPLE: usize = 27;
 /// Rows that decide the scale.
 const SCALE_SAMPLE: usize = 128;
 
@@ -213,8 +211,7 @@ fn embedded(dense: &Dense, row: usize, width: usize) -> Vec<f64> {
 }
 
 fn median_row(dense: &Dense, members: &[usize], width: usize) -> Vec<f64> {
-    let sample = Vec::from_iter(spread_sample(members, CENTER_SAMPLE));
-    rough_median(&sample, &|row| embedded(dense, row, width))
+    rough_median(members, &|row| embedded(dense, row, width))
 }
 
 /// A radius that holds nearly all rows, and that a few far ones cannot blow up.
