@@ -2,9 +2,9 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -12,6 +12,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::{Error, Result};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+/// That of a main thread, since [`with_workers`] runs other libraries' code.
+const STACK_SIZE: usize = 8 << 20;
 
 /// The link between running work and whoever waits for it.
 #[derive(Debug, Default)]
@@ -59,7 +61,7 @@ impl Control {
 ///
 /// They must not outlive it, because a forked child would inherit a pool that has no threads.
 pub fn thread_pool(n_threads: usize) -> Result<ThreadPool> {
-    (ThreadPoolBuilder::new().num_threads(n_threads).build())
+    (ThreadPoolBuilder::new().num_threads(n_threads).stack_size(STACK_SIZE).build())
         .map_err(|error| Error::Internal(format!("cannot start {n_threads} threads: {error}")))
 }
 
@@ -76,9 +78,8 @@ pub fn run<T: Send>(
     let (sender, receiver) = mpsc::channel();
     pool.in_place_scope(|scope| {
         scope.spawn(move |_| {
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(control)));
             // The receiver outlives the scope, so this cannot fail.
-            let _ = sender.send(outcome.unwrap_or_else(|panic| Err(panic_error(&*panic))));
+            let _ = sender.send(run_here(work, control));
         });
         loop {
             match receiver.recv_timeout(WATCH_INTERVAL) {
@@ -87,6 +88,35 @@ pub fn run<T: Send>(
                 Err(error) => return Err(Error::Internal(error.to_string())),
             }
         }
+    })
+}
+
+/// Runs `work` on the calling thread. A panic comes back as [`Error::Internal`].
+pub fn run_here<T>(work: impl FnOnce(&Control) -> Result<T>, control: &Control) -> Result<T> {
+    control.check()?;
+    catch_unwind(AssertUnwindSafe(|| work(control)))
+        .unwrap_or_else(|panic| Err(panic_error(&*panic)))
+}
+
+/// Runs `work` on each of the pool's first `n_workers` threads, and `lead` on the calling one.
+///
+/// The other threads, and each worker once it returns, help with the parallel loops of the rest.
+pub fn with_workers<T>(
+    pool: &ThreadPool,
+    n_workers: usize,
+    work: impl Fn() + Sync,
+    lead: impl FnOnce() -> T,
+) -> T {
+    // A thread that started its `work` in the middle of helping another would stall that one.
+    let all_started = Barrier::new(pool.current_num_threads());
+    pool.in_place_scope(|scope| {
+        scope.spawn_broadcast(|_, thread| {
+            all_started.wait();
+            if thread.index() < n_workers {
+                work();
+            }
+        });
+        lead()
     })
 }
 

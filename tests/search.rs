@@ -111,7 +111,7 @@ struct Wasteful;
 impl Backend for Wasteful {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> intdim::Result<()> {
         let members = Vec::from_iter((0..task.rows.len()).rev().chain(0..task.rows.len()));
-        (0..task.queries.len()).for_each(|query| task.offer(query, &members, lists));
+        task.offer(0, &vec![members; task.queries.len()], lists);
         Ok(())
     }
 }

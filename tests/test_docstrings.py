@@ -13,7 +13,17 @@ from intdim import benchmark, datasets, plot
 
 from tests.helpers import parameter_entries
 
-FUNCTIONS = ("estimate", "compare", "scale_curve", "local_dimension", "neighbor_graph", "open_rows")
+FUNCTIONS = (
+    "estimate",
+    "compare",
+    "scale_curve",
+    "local_dimension",
+    "neighbor_graph",
+    "open_rows",
+    "profile",
+    "difference",
+    "Reference",
+)
 
 
 def spelled(default):

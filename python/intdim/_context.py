@@ -54,7 +54,13 @@ class Context:
         inner._started = math.inf
         return inner
 
-    def report(self, done: int, total: int) -> None:
+    def for_worker(self) -> "Context":
+        """The same threads, for one of many computations. It has warnings of its own."""
+        inner = self.unreported()
+        inner._warnings, inner._n_lasting = [], 0
+        return inner
+
+    def report(self, done: float, total: int | None) -> None:
         """Show progress once the work has taken a while, on a terminal or in a notebook."""
         if self._ended.is_set():
             # Only a thread that Ctrl-C left behind gets here, and this ends it.
@@ -62,8 +68,8 @@ class Context:
         if time.monotonic() - self._started < _SECONDS_BEFORE_BAR:
             return
         if self._bar is None:
-            self._bar = _open_bar(self._label)
-        self._bar.total = max(total, 1)
+            self._bar = _open_bar(self._label, has_end=total is not None)
+        self._bar.total = None if total is None else max(total, 1)
         self._bar.update(done - self._bar.n)
 
     def warn(self, message: str) -> None:
@@ -85,7 +91,7 @@ class Context:
         del self._warnings[self._n_lasting :]
 
 
-def _open_bar(label: str) -> Any:
+def _open_bar(label: str, *, has_end: bool) -> Any:
     from tqdm import tqdm
 
     # A notebook's stream is no terminal, but it redraws a line as one does.
@@ -95,5 +101,5 @@ def _open_bar(label: str) -> Any:
         disable=False if in_notebook else None,
         leave=False,
         miniters=0,
-        bar_format="{l_bar}{bar}| {remaining} left",
+        bar_format="{l_bar}{bar}| {remaining} left" if has_end else "{desc}: {n:.0f} in {elapsed}",
     )

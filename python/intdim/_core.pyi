@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar, final
 
 import numpy as np
@@ -11,6 +11,7 @@ from intdim._search.graph import NeighborGraph
 from intdim._types import Floats, Indices
 
 _Self = TypeVar("_Self", bound=Points)
+_T = TypeVar("_T")
 # Each list's rows and distances. One that runs short ends in -1, at an infinite distance.
 _Lists: TypeAlias = tuple[Indices, Floats]
 # The row of each point, and the point of each row.
@@ -28,6 +29,10 @@ _Outcome: TypeAlias = tuple[float, list[int], list[float]]
 @final
 class ThreadPool:
     def __new__(cls, n_threads: int) -> ThreadPool: ...
+    def with_workers(
+        self, n_workers: int, work: Callable[[], None], lead: Callable[[], _T]
+    ) -> _T: ...
+    def cancel_workers(self) -> None: ...
 
 def available_cores() -> int: ...
 def release_memory() -> None: ...
@@ -60,6 +65,19 @@ def build_graph(
 ) -> tuple[_Lists, _Numbering]: ...
 def nearest(
     points: Points, queries: Indices, rows: Indices, k: int, window: int, context: Context
+) -> _Lists: ...
+
+@final
+class Memo:
+    def __new__(cls) -> Memo: ...
+
+# `prepared` has the points, the rows to search, and a memo that goes with no other rows.
+def nearest_prepared(
+    queries: Points,
+    prepared: tuple[Points, Indices, Memo],
+    k: int,
+    method: Method,
+    context: Context,
 ) -> _Lists: ...
 
 # Candidates may come in any order, repeat, be -1, or lie within the window.

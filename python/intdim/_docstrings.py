@@ -15,7 +15,7 @@ _Documented = TypeVar("_Documented", bound=Callable[..., Any])
 _Class = TypeVar("_Class", bound=type)
 
 _COMMON = """
-X : array, list, data frame, CPU tensor, sparse matrix, AnnData, `open_rows` result or NeighborGraph
+X : array, list, data frame, tensor, sparse matrix, AnnData, `open_rows` result or NeighborGraph
     The data, with a row for each sample. It is never changed. A graph brings its own search
     settings, and is best given 20 or more neighbours, since rows are judged by their first 20.
     One with under 10 is searched again if it has its points.
@@ -51,6 +51,9 @@ n_queries : int or None
     Find the neighbours of only about this many random points, each exactly and among all the
     rows. X is then read a block at a time, so it may also be memory-mapped, an HDF5, Zarr or Dask
     array, or the result of `open_rows`.
+device : str, torch.device or None
+    Where PyTorch searches for the neighbours, such as ``"cuda"``. The result is the same. None
+    means where a CUDA tensor lies, and otherwise the core, which is the faster on a CPU.
 n_jobs : int or None
     The number of threads. None and -1 mean all that the process may use, and -2 one fewer. That
     obeys CPU affinity, the cgroup's quota, ``OMP_NUM_THREADS``, and joblib's limit in its workers.

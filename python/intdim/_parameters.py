@@ -1,5 +1,6 @@
 """Checks of parameters. A check takes a name and a value, and raises if the value is wrong."""
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -29,6 +30,16 @@ def check_fields(owner: Any) -> None:
         for check in getattr(field.type, "__metadata__", ()):
             run = check.make(owner) if isinstance(check, Given) else check
             run(field.name, getattr(owner, field.name))
+
+
+def changed_settings(owner: Callable[..., Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that are not the defaults of a function or class."""
+    parameters = inspect.signature(owner).parameters
+    return {
+        name: value
+        for name, value in settings.items()
+        if not np.array_equal(value, parameters[name].default)
+    }
 
 
 def integer(minimum: int, maximum: int = _LARGEST_INTEGER) -> Check:

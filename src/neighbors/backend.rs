@@ -1,7 +1,12 @@
 //! The seam that every search passes.
 
+use std::any::Any;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use super::lists::List;
-use super::{Block, Exclusion, NeighborLists};
+use super::{Block, Exclusion, Memo, NeighborLists};
 use crate::Result;
 use crate::error::ensure;
 use crate::exec::Control;
@@ -25,6 +30,8 @@ pub struct Task<'a> {
     pub(super) exclusion: Exclusion,
     /// For each query, a distance beyond which no row is wanted, if that is known.
     pub(super) reaches: Option<&'a [f64]>,
+    /// What earlier searches have built on these rows, if later ones may follow.
+    pub(super) memo: Option<&'a Memo>,
     /// Takes one step of progress for each query.
     pub control: &'a Control,
 }
@@ -55,6 +62,7 @@ impl Task<'_> {
         let positions = |block: &Block, members: &[usize]| {
             Vec::from_iter(members.iter().map(|&member| block.members[member]))
         };
+        let memo = self.memo.filter(|_| rows.is_none());
         let reaches = Vec::from_iter(queries.iter().map(|&query| self.reach(query)));
         let (queries, rows) =
             (positions(&self.queries, queries), rows.map(|rows| positions(&self.rows, rows)));
@@ -62,11 +70,11 @@ impl Task<'_> {
         let is_mutual = self.queries.is(&self.rows) && queries == rows.members;
         let queries = if is_mutual { rows } else { Block { members: &queries, ..self.queries } };
         let control = &self.control.unreported();
-        Task { queries, rows, reaches: Some(&reaches), control, ..*self }.run(k, backend)
+        Task { queries, rows, reaches: Some(&reaches), memo, control, ..*self }.run(k, backend)
     }
 
     /// Replaces the lists of some queries with what `backend` finds.
-    pub(super) fn redo(
+    pub fn redo(
         &self,
         queries: &[usize],
         backend: &dyn Backend,
@@ -75,6 +83,23 @@ impl Task<'_> {
         let found = self.search_part(queries, None, lists.k, backend)?;
         queries.iter().enumerate().for_each(|(i, &query)| lists.copy_list(query, &found, i));
         Ok(())
+    }
+
+    /// Something that depends on the rows alone, from the memo if there is one.
+    pub(super) fn prepared<T: Any + Send + Sync>(
+        &self,
+        name: &'static str,
+        build: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        match self.memo {
+            Some(memo) => memo.part(name, build),
+            None => build().map(Arc::new),
+        }
+    }
+
+    /// The queries that share the cost of what is [prepared](Self::prepared).
+    pub(super) fn n_sharing(&self) -> usize {
+        self.memo.map_or(self.queries.len(), Memo::n_queries)
     }
 
     /// The distance beyond which a member of `queries` wants no row.
@@ -88,14 +113,18 @@ impl Task<'_> {
         k.saturating_add(self.exclusion.most_rows()).min(self.rows.len())
     }
 
-    /// Proposes members of `rows` to a member of `queries`, once. They may repeat or be excluded.
-    pub fn offer(&self, query: usize, members: &[usize], lists: &mut NeighborLists) {
-        let position = self.queries.members[query];
-        let mut positions = Vec::from_iter(members.iter().map(|&member| self.rows.members[member]));
-        positions.retain(|&other| self.allows(position, other));
-        positions.sort_unstable();
-        positions.dedup();
-        self.measure(position, &positions, &mut lists.list(query));
+    /// Proposes members of `rows` to each member of `queries` from `first` on, once. They may
+    /// repeat or be excluded.
+    pub fn offer(&self, first: usize, proposals: &[Vec<usize>], lists: &mut NeighborLists) {
+        let queries = lists.lists().zip(self.queries.members).skip(first);
+        queries.zip(proposals).for_each(|((mut list, &position), members)| {
+            let mut positions =
+                Vec::from_iter(members.iter().map(|&member| self.rows.members[member]));
+            positions.retain(|&other| self.allows(position, other));
+            positions.sort_unstable();
+            positions.dedup();
+            self.measure(position, &positions, &mut list);
+        });
     }
 
     /// Whether a row may be a query's neighbour. Both are positions in their blocks' points.

@@ -19,6 +19,11 @@ impl<'a> Block<'a> {
         Self { points, members, first_row: 0 }
     }
 
+    /// Queries from elsewhere. Their numbers lie beyond those of all rows, so they exclude none.
+    pub(super) fn of_outsiders(points: &'a Points<'a>, members: &'a [usize]) -> Self {
+        Self { points, members, first_row: usize::MAX / 2 }
+    }
+
     /// The number of members.
     pub fn len(&self) -> usize {
         self.members.len()

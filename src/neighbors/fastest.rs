@@ -21,7 +21,9 @@ pub struct Fastest;
 
 impl Backend for Fastest {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        let is_tiny = task.rows.len() <= FEW_ROWS || task.queries.len() <= FEW_QUERIES;
+        let is_tiny = task.rows.len() <= FEW_ROWS || task.n_sharing() <= FEW_QUERIES;
+        // The kd-tree, the inverted index and the clusters are not kept in a memo.
+        let are_few = task.queries.len() <= FEW_QUERIES;
         match task.rows.points {
             _ if is_tiny => return Scan.propose(task, lists),
             Points::Matrix(_) => return Scan.propose(task, lists),
@@ -33,12 +35,16 @@ impl Backend for Fastest {
                 return Blocked(InstructionSet::best()).propose(task, lists);
             }
             Points::Sparse(sparse) if !tiled::suits(sparse) => {
-                let backend: &dyn Backend = if inverted::suits(sparse) { &Inverted } else { &Scan };
+                let backend: &dyn Backend =
+                    if inverted::suits(sparse) && !are_few { &Inverted } else { &Scan };
                 return backend.propose(task, lists);
             }
             _ => {}
         }
-        let probe = Probe::of(task, lists.k)?;
+        let probe = &*task.prepared("probe", || Probe::of(task, lists.k))?;
+        if are_few {
+            return TreeOrTiles(probe).propose(task, lists);
+        }
         // On a long curve, neighbours lie too close for a sketch.
         if let Points::Dense(dense) = task.rows.points
             && kd_tree::suits(dense, task.exclusion)
@@ -47,7 +53,7 @@ impl Backend for Fastest {
             return KdTree.propose(task, lists);
         }
         let whole = TreeOrTiles(probe);
-        match clusters::search(task, &whole.0, self, lists)? {
+        match clusters::search(task, probe, self, lists)? {
             Some(rest) => task.redo(&rest, &whole, lists).and(task.control.advance(rest.len())),
             None => whole.propose(task, lists),
         }
@@ -55,11 +61,11 @@ impl Backend for Fastest {
 }
 
 /// The tree of [`blocked`] where a trial shows that it pays, and [`tiled`] otherwise.
-struct TreeOrTiles(Probe);
+struct TreeOrTiles<'a>(&'a Probe);
 
-impl Backend for TreeOrTiles {
+impl Backend for TreeOrTiles<'_> {
     fn propose(&self, task: &Task, lists: &mut NeighborLists) -> Result<()> {
-        let (probe, instructions) = (&self.0, InstructionSet::best());
+        let (probe, instructions) = (self.0, InstructionSet::best());
         let tiles = tiled::Plan::new(task, probe, instructions);
         if let Points::Dense(dense) = task.rows.points
             && dense.metric() != Metric::Hamming

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Backend, Block, Exclusion, NeighborLists, Occurrences, Task};
+use super::{Backend, Block, Exclusion, Memo, NeighborLists, Occurrences, Task};
 use crate::Result;
 use crate::exec::Control;
 use crate::points::Points;
@@ -29,7 +29,21 @@ pub fn search(
     backend: &dyn Backend,
     control: &Control,
 ) -> Result<NeighborLists> {
-    Task { queries, rows, exclusion, reaches: None, control }.run(k, backend)
+    Task { queries, rows, exclusion, reaches: None, memo: None, control }.run(k, backend)
+}
+
+/// The same for queries that are not among the rows. `memo` keeps the index for later ones.
+pub fn search_prepared(
+    queries: &Points,
+    (rows, memo): (Block, &Memo),
+    k: usize,
+    backend: &dyn Backend,
+    control: &Control,
+) -> Result<NeighborLists> {
+    let everyone = Vec::from_iter(0..queries.n_rows());
+    let (queries, exclusion) = (Block::of_outsiders(queries, &everyone), Exclusion::default());
+    memo.add_queries(queries.len());
+    Task { queries, rows, exclusion, reaches: None, memo: Some(memo), control }.run(k, backend)
 }
 
 impl TopK {
@@ -52,14 +66,14 @@ impl TopK {
         control: &Control,
     ) -> Result<()> {
         let everyone = Vec::from_iter(0..queries.n_rows());
-        // With numbers beyond those of all rows, the queries exclude none.
-        let queries = Block { points: queries, members: &everyone, first_row: usize::MAX / 2 };
+        let queries = Block::of_outsiders(queries, &everyone);
         let members = Vec::from_iter(distinct.iter().map(|each| each.first_row));
         let block = Block { points: rows, members: &members, first_row };
         // Only a row within a list's reach can enter it, or repeat one that it holds.
         let reaches: Vec<f64> = self.lists.lists().map(|list| list.reach()).collect();
         let exclusion = Exclusion::default();
-        let task = Task { queries, rows: block, exclusion, reaches: Some(&reaches), control };
+        let task =
+            Task { queries, rows: block, exclusion, reaches: Some(&reaches), memo: None, control };
         let mut lists = task.run(self.lists.k, backend)?;
         lists.lists().zip(&reaches).for_each(|(mut list, &reach)| list.truncate(reach));
         let found: HashSet<usize> = lists.rows.iter().copied().collect();

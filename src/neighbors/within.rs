@@ -27,7 +27,7 @@ pub fn summarize_pairs<T: PairSummary>(
     empty: &T,
     control: &Control,
 ) -> Result<T> {
-    let task = Task { queries: block, rows: block, exclusion, reaches: None, control };
+    let task = Task { queries: block, rows: block, exclusion, reaches: None, memo: None, control };
     let pairs = Pairs { task, radius, empty };
     control.expect(block.len());
     match block.points {

@@ -66,7 +66,7 @@ impl Backend for InPython {
                 (&self.rows, indices(py, task.rows.members.to_vec())),
             )
         })?;
-        let n_nearest = task.n_nearest(lists.k);
+        let (n_nearest, mut open) = (task.n_nearest(lists.k), Vec::new());
         for (packet, queries) in task.queries.members.chunks(PACKET).enumerate() {
             let (proposals, width) = in_python(|py| {
                 let arguments = (&self.queries, indices(py, queries.to_vec()), n_nearest);
@@ -74,21 +74,26 @@ impl Backend for InPython {
                 Ok((found.values().into_owned(), found.width()))
             })?;
             ensure!(proposals.len() == queries.len() * width, "the back end left out a query");
-            for i in 0..queries.len() {
+            let distinct = |i: usize| {
                 let mut members = proposals[i * width..][..width].to_vec();
                 members.retain(|&member| member != NeighborLists::NO_ROW);
                 members.sort_unstable();
                 members.dedup();
                 ensure!(
-                    members.len() >= n_nearest && members.iter().all(|&j| j < task.rows.len()),
-                    "the back end must propose {n_nearest} of its {} rows to each query",
+                    (members.is_empty() || members.len() >= n_nearest)
+                        && members.iter().all(|&j| j < task.rows.len()),
+                    "the back end must propose {n_nearest} of its {} rows to each query, or none",
                     task.rows.len()
                 );
-                task.offer(packet * PACKET + i, &members, lists);
-            }
+                Ok(members)
+            };
+            let proposals: Vec<_> = (0..queries.len()).map(distinct).collect::<Result<_>>()?;
+            let first = packet * PACKET;
+            task.offer(first, &proposals, lists);
+            open.extend((0..queries.len()).filter(|&i| proposals[i].is_empty()).map(|i| first + i));
             task.control.advance(queries.len())?;
         }
-        Ok(())
+        task.redo(&open, &Fastest, lists)
     }
 }
 

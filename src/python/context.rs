@@ -10,13 +10,37 @@ pyo3::import_exception!(intdim._errors, RowError);
 
 /// The threads of one computation.
 #[pyclass(frozen, module = "intdim._core")]
-pub struct ThreadPool(rayon::ThreadPool);
+pub struct ThreadPool {
+    threads: rayon::ThreadPool,
+    /// Reaches all that the workers compute, since they cannot see signals.
+    workers: Control,
+}
 
 #[pymethods]
 impl ThreadPool {
     #[new]
     fn new(n_threads: usize) -> PyResult<Self> {
-        Ok(Self(exec::thread_pool(n_threads)?))
+        Ok(Self { threads: exec::thread_pool(n_threads)?, workers: Control::default() })
+    }
+
+    /// [`exec::with_workers`], for Python's functions. `work` must catch its own exceptions.
+    fn with_workers(
+        &self,
+        py: Python,
+        n_workers: usize,
+        work: Py<PyAny>,
+        lead: Py<PyAny>,
+    ) -> PyResult<Py<PyAny>> {
+        let work = || {
+            Python::attach(|py| work.call0(py).map_or_else(|e| e.write_unraisable(py, None), drop));
+        };
+        let lead = || Python::attach(|py| lead.call0(py));
+        py.detach(|| exec::with_workers(&self.threads, n_workers, work, lead))
+    }
+
+    /// Makes the workers' calls of the core raise `KeyboardInterrupt`, now and from now on.
+    fn cancel_workers(&self) {
+        self.workers.cancel();
     }
 }
 
@@ -35,7 +59,10 @@ impl<'py> Context<'py> {
 
     /// Runs `work` without the GIL. An exception from a signal handler cancels it, and is raised.
     pub fn run<T: Send>(&self, work: impl FnOnce(&Control) -> Result<T> + Send) -> PyResult<T> {
-        let (pool, report) = (&self.pool.get().0, &self.report);
+        let (ThreadPool { threads: pool, workers }, report) = (self.pool.get(), &self.report);
+        if pool.current_thread_index().is_some() {
+            return Ok(self.py().detach(|| exec::run_here(work, &workers.unreported()))?);
+        }
         let mut interruption = None;
         let watch = |control: &Control| {
             if interruption.is_some() {

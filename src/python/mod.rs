@@ -31,8 +31,8 @@ mod extension {
     };
     #[pymodule_export]
     use super::neighbors::{
-        TopK, build_graph, distinct_in_lists, distinct_rows, merge_listed, merge_within, nearest,
-        rank_candidates,
+        Memo, TopK, build_graph, distinct_in_lists, distinct_rows, merge_listed, merge_within,
+        nearest, nearest_prepared, rank_candidates,
     };
     #[pymodule_export]
     use super::points::Points;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyTuple, PyType};
 use rayon::prelude::*;
 
 use super::arrays::{Floats, Indices, Lists, Vector, indices, lists};
@@ -14,7 +14,7 @@ use super::points::Points;
 use crate::exec::Control;
 use crate::neighbors::{
     self, Block, Distinct, Exclusion, Fastest, Graph, Occurrences, SearchOptions, near_duplicates,
-    search,
+    search, search_prepared,
 };
 
 /// The row of each point, and the point of each row.
@@ -55,6 +55,38 @@ pub fn nearest<'py>(
     let exclusion = Exclusion { window };
     let found = context.run(|control| search(queries, rows, k, exclusion, &Fastest, control))?;
     lists(context.py(), found.rows, found.distances, [queries.len(), k])
+}
+
+/// [`neighbors::Memo`]. A copy starts empty.
+#[pyclass(frozen, module = "intdim._core")]
+pub struct Memo(neighbors::Memo);
+
+#[pymethods]
+impl Memo {
+    #[new]
+    fn new() -> Self {
+        Self(neighbors::Memo::default())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Bound<'py, PyTuple>) {
+        (py.get_type::<Self>(), PyTuple::empty(py))
+    }
+}
+
+#[pyfunction]
+pub fn nearest_prepared<'py>(
+    queries: &Bound<Points>,
+    prepared: (Bound<Points>, Indices, Bound<Memo>),
+    k: usize,
+    method: Method,
+    context: Context<'py>,
+) -> PyResult<Lists<'py>> {
+    let (points, rows, memo) = &prepared;
+    let (backend, members) = (&*method.backend(queries, points)?, rows.values());
+    let (queries, rows) = (queries.get().view(), Block::new(points.get().view(), &members));
+    let rows = (rows, &memo.get().0);
+    let found = context.run(|control| search_prepared(queries, rows, k, backend, control))?;
+    lists(context.py(), found.rows, found.distances, [queries.n_rows(), k])
 }
 
 #[pyfunction]

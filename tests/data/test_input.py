@@ -121,35 +121,6 @@ def test_a_frame_may_mix_kinds_of_names(base):
     assert MiND_ML().fit(pd.DataFrame(base).assign(constant=1.0)).dimension_ == 5
 
 
-class Tensor:
-    """Like a PyTorch tensor in bfloat16 that tracks gradients, NumPy cannot read it as it is."""
-
-    def __init__(self, values, obstacles=frozenset({"gradients", "bfloat16"})):
-        self.values, self.obstacles = values, obstacles
-
-    def detach(self):
-        return Tensor(self.values, self.obstacles - {"gradients"})
-
-    def float(self):
-        return Tensor(self.values, self.obstacles - {"bfloat16"})
-
-    def is_floating_point(self):
-        return True
-
-    def element_size(self):
-        return 2 if "bfloat16" in self.obstacles else 4
-
-    def __array__(self, dtype=None, copy=None):
-        assert not self.obstacles
-        return self.values
-
-
-def test_a_tensor_is_read_through_its_own_methods(base):
-    np.testing.assert_array_equal(
-        neighbor_graph(Tensor(base)).indices, neighbor_graph(base).indices
-    )
-
-
 @pytest.mark.parametrize(("n_rows", "n_features"), [(60, 3), (300, 3), (2000, 100)])
 def test_a_bare_graph_is_no_coordinates(n_rows, n_features):
     X = np.random.default_rng(0).normal(size=(n_rows, n_features))
@@ -166,12 +137,6 @@ def test_other_integers_are_coordinates():
     grid = np.indices((6, 6, 6)).reshape(3, -1).T
     for X in (distinct, grid, rng.poisson(20, (40, 5)), rng.integers(2, size=(50, 50))):
         assert neighbor_graph(X, 3).n_points == len(np.unique(X, axis=0))
-
-
-def test_a_list_of_tensors(base):
-    np.testing.assert_array_equal(
-        neighbor_graph([Tensor(row) for row in base]).indices, neighbor_graph(base).indices
-    )
 
 
 def distances_by_products(X):

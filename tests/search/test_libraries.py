@@ -100,20 +100,3 @@ def test_10x_is_read_as_scanpy_reads_it(tmp_path, version):
     scanpy = pytest.importorskip("scanpy")
     write_10x(path := tmp_path / "a.h5", np.random.default_rng(0).poisson(1, (400, 9)), version)
     np.testing.assert_array_equal(intdim.open_rows(path), scanpy.read_10x_h5(path).X.toarray())
-
-
-def test_pytorch(tmp_path):
-    torch = pytest.importorskip("torch")
-    from safetensors.torch import save_file
-
-    tensor = torch.from_numpy(X)
-    rounded = tensor.bfloat16()
-    save_file({"hidden": rounded[None]}, path := tmp_path / "a.safetensors")
-    for rows in (list(rounded), intdim.open_rows(path)):
-        assert twonn(rows) == twonn(rounded.float().numpy())
-    for rows in (tensor.to_sparse(), tensor.to_sparse_csr()):
-        assert twonn(rows) == pytest.approx(TWONN)
-    far = tensor + 20
-    assert estimate(torch.cdist(far, far), metric="precomputed").dimension == 8
-    with pytest.raises(TypeError, match="X is a DataLoader"):
-        estimate(torch.utils.data.DataLoader(tensor))

@@ -58,6 +58,9 @@ class Belief:
     has_noise: bool
     #: How unlike the training the data is. Hardly any of the training is over 1.
     novelty: float
+    #: The dimensions that the data may have, and their probabilities.
+    values: Floats
+    probabilities: Floats
     #: If the answer is that of the closest pairs: what the neighbourhoods read.
     unresolved: float | None = None
 
@@ -79,9 +82,12 @@ class Belief:
             answers.append(_fractal(radii, *networks.fraction(scores), fractal))
             answers.append(_effective(radii, measurements.shapes, clear, drowned))
         kind, dimension, has_noise, *_ = max(answers, key=lambda answer: answer.support)
-        low, high = _interval(answers)
+        values = np.concatenate([answer.values for answer in answers])
+        weights = np.concatenate([answer.probabilities for answer in answers])
+        low, high = quantiles(values, weights, [_TAIL, 1 - _TAIL])
+        interval = min(low, dimension), max(high, dimension)
         novelty = networks.novelty(features.network, features.summary)
-        return cls(kind, dimension, (min(low, dimension), max(high, dimension)), has_noise, novelty)
+        return cls(kind, dimension, interval, has_noise, novelty, values, weights / weights.sum())
 
     def resolved_by_pairs(self, reading: float) -> "Belief":
         """An effective dimension gives way to what chance pairs read, and stays in the interval."""
@@ -144,8 +150,8 @@ def _effective(radii: Radii, shapes: Shapes | None, clear: float, drowned: float
     return answer._replace(has_noise=bool(floor > 0.5))
 
 
-def _interval(answers: list[_Answer]) -> list[float]:
-    values = np.concatenate([answer.values for answer in answers])
+def quantiles(values: Floats, probabilities: Floats, fractions: list[float]) -> list[float]:
+    """Those of a discrete distribution."""
     order = np.argsort(values)
-    below = np.concatenate([answer.probabilities for answer in answers])[order].cumsum()
-    return list(map(float, values[order][np.searchsorted(below / below[-1], [_TAIL, 1 - _TAIL])]))
+    below = probabilities[order].cumsum()
+    return list(map(float, values[order][np.searchsorted(below / below[-1], fractions)]))

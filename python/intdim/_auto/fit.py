@@ -1,7 +1,7 @@
 """The fit behind `estimate` and `Auto`."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
@@ -11,10 +11,14 @@ from intdim._auto.radii import inverse_dimensions
 from intdim._auto.units import Standardize, check_standardize, in_even_units
 from intdim._context import Context
 from intdim._parameters import as_seed, integer
+from intdim._search.cleaning import find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.search import Search
 from intdim._types import Seed
 from intdim.estimators.fitting import Fitting, MaxDimension
 from intdim.estimators.traits import Needs, Sampling, Traits
+
+_Self = TypeVar("_Self", bound="AutoFit")
 
 _NORMAL_QUANTILE = 1.645
 _BASES = {
@@ -42,13 +46,29 @@ class AutoFit(Fitting):
     def _name(self) -> str:
         return "Auto"
 
+    def _fit_flexibly(self: _Self, X: Any, context: Context) -> _Self:
+        """`_fit`, with as many neighbours as a given graph allows."""
+        search = Search.of(self.metric, self.period, self.theiler)
+        if not search.is_graph(X):
+            return self._fit(X, context)
+        X = search.read(X, context)
+        cleaned = find_neighborhoods(
+            search, X, MIN_NEIGHBORS, DEFAULT_NEIGHBORS, self.clean, context
+        )
+        self.n_neighbors = _usable_neighbors(cleaned)
+        return self._fit(X, context, cleaned)
+
     def _prepare(self, cleaned: Neighborhoods, context: Context) -> Neighborhoods:
         return in_even_units(cleaned, self.standardize, self.clean, context)
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        cap = self.max_dimension or neighborhoods.max_dimension
         seed = as_seed(self.random_state)
-        analysis = Analysis.of(neighborhoods, bool(self.standardize), seed, context)
+        return self._report(Analysis.of(neighborhoods, bool(self.standardize), seed, context))
+
+    def _report(self, analysis: Analysis) -> float:
+        """Set the evidence, and return the dimension."""
+        neighborhoods = analysis.neighborhoods
+        cap = self.max_dimension or neighborhoods.max_dimension
         belief, sampled = analysis.belief, neighborhoods.query_rows
         dimension = min(belief.dimension, cap)
 
@@ -65,6 +85,19 @@ class AutoFit(Fitting):
         self.n_points_ = neighborhoods.n_points
         self.n_queries_ = None if sampled is None else len(sampled)
         return float(dimension)
+
+
+def _usable_neighbors(neighborhoods: Neighborhoods) -> int:
+    """As near to the default as a graph allows. Lists with no order cannot be cut short."""
+    k = neighborhoods.usual_length
+    if neighborhoods.graph.is_ranked:
+        return max(MIN_NEIGHBORS, min(k, DEFAULT_NEIGHBORS))
+    if k > MAX_NEIGHBORS:
+        raise ValueError(
+            f"an adjacency matrix may have up to {MAX_NEIGHBORS} neighbours in a row, "
+            f"but this one has {k}"
+        )
+    return k
 
 
 def _sampling_error(neighborhoods: Neighborhoods) -> float:

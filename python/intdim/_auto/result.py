@@ -7,16 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from intdim._auto.analysis import DEFAULT_NEIGHBORS, MAX_NEIGHBORS, MIN_NEIGHBORS
 from intdim._auto.belief import Kind
 from intdim._auto.fit import AutoFit
 from intdim._auto.radii import Curve
 from intdim._auto.units import Standardize
 from intdim._context import Context
 from intdim._docstrings import documented, documented_class
-from intdim._search.cleaning import find_neighborhoods
-from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.search import Search, open_input
+from intdim._search.search import open_input
 from intdim._text import abridge, rounded
 from intdim._types import Indices, Mask, Seed
 
@@ -68,6 +65,10 @@ class Estimate:
     representative: Indices
     query_rows: Indices | None
     key: str | None
+
+    @classmethod
+    def _of(cls, fit: AutoFit) -> "Estimate":
+        return cls(**{field.name: getattr(fit, f"{field.name}_") for field in fields(cls)})
 
     def __float__(self) -> float:
         return self.dimension
@@ -123,6 +124,7 @@ def estimate(
     clean: str = "auto",
     standardize: Standardize = "auto",
     n_queries: int | None = None,
+    device: Any = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
 ) -> Estimate:
@@ -139,7 +141,7 @@ def estimate(
         It needs at least 21 distinct rows, or as a graph at least 4 neighbours for each point.
     {key, metric, period, theiler, method, clean, standardize, n_queries}
         With None, 2000 are sampled where a whole graph would be slow.
-    {n_jobs}
+    {device, n_jobs}
     random_state : int, Generator or None, default=0
         The seed that breaks ties between rows, and picks any sampled queries.
 
@@ -158,30 +160,10 @@ def estimate(
         clean=clean,
         standardize=standardize,
         n_queries=n_queries,
+        device=device,
         n_jobs=n_jobs,
         random_state=random_state,
     )
     X = open_input(X, key)
     with Context(n_jobs, "Estimate") as context:
-        cleaned, search = None, Search.of(metric, period, theiler)
-        if search.is_graph(X):
-            X = search.read(X, context)
-            cleaned = find_neighborhoods(
-                search, X, MIN_NEIGHBORS, DEFAULT_NEIGHBORS, clean, context
-            )
-            fit.n_neighbors = _usable_neighbors(cleaned)
-        fit._fit(X, context, cleaned)
-    return Estimate(**{field.name: getattr(fit, f"{field.name}_") for field in fields(Estimate)})
-
-
-def _usable_neighbors(neighborhoods: Neighborhoods) -> int:
-    """As near to the default as a graph allows. Lists with no order cannot be cut short."""
-    k = neighborhoods.usual_length
-    if neighborhoods.graph.is_ranked:
-        return max(MIN_NEIGHBORS, min(k, DEFAULT_NEIGHBORS))
-    if k > MAX_NEIGHBORS:
-        raise ValueError(
-            f"an adjacency matrix may have up to {MAX_NEIGHBORS} neighbours in a row, "
-            f"but this one has {k}"
-        )
-    return k
+        return Estimate._of(fit._fit_flexibly(X, context))

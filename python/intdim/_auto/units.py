@@ -41,13 +41,8 @@ def check_standardize(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be 'auto', True or False, but it is {value!r}")
 
 
-def in_even_units(
-    neighborhoods: Neighborhoods, standardize: Standardize, clean: str, context: Context
-) -> Neighborhoods:
-    """The neighbourhoods after each column is divided by its standard deviation, if it should be.
-
-    Their metric then has `scales`.
-    """
+def needs_even_units(neighborhoods: Neighborhoods, standardize: Standardize) -> bool:
+    """Whether each column should be divided by its standard deviation."""
     can_scale = _can_scale(neighborhoods)
     if standardize != "auto" and standardize and not can_scale:
         raise ValueError(
@@ -55,14 +50,23 @@ def in_even_units(
             "manhattan or chebyshev"
         )
     if not (standardize and can_scale):
+        return False
+    is_needless = standardize == "auto" and not neighborhoods.has_large_key
+    return not is_needless or _look_like_units(_log_spreads(_inliers(neighborhoods)))
+
+
+def in_even_units(
+    neighborhoods: Neighborhoods, standardize: Standardize, clean: str, context: Context
+) -> Neighborhoods:
+    """The neighbourhoods after each column is divided by its standard deviation, if it should be.
+
+    Their metric then has `scales`.
+    """
+    if not needs_even_units(neighborhoods, standardize):
         neighborhoods.warn_of_large_key(context)
         return neighborhoods
-    # However short their lists are, all but the outliers tell how the columns spread.
-    inliers = neighborhoods.nearest(1)
-    is_needless = standardize == "auto" and not neighborhoods.has_large_key
-    if is_needless and not _look_like_units(_log_spreads(inliers)):
-        return neighborhoods
 
+    inliers = _inliers(neighborhoods)
     context.forget_warnings()
     scales, bulk = _deviations(inliers.unfiltered()), _deviations(inliers)
     metric = replace(neighborhoods.metric, scales=np.where(scales < _INFLATED * bulk, scales, bulk))
@@ -70,6 +74,11 @@ def in_even_units(
     k = neighborhoods.n_neighbors
     find = find_in_batches if isinstance(neighborhoods, LongLists) else find_neighborhoods
     return find(search, data, k, k, clean, context)
+
+
+def _inliers(neighborhoods: Neighborhoods) -> Neighborhoods:
+    """However short their lists are, all but the outliers tell how the columns spread."""
+    return neighborhoods.nearest(min(1, neighborhoods.n_neighbors))
 
 
 def _deviations(neighborhoods: Neighborhoods) -> Floats:

@@ -28,6 +28,21 @@ def is_frame(X: Any) -> bool:
     return hasattr(type(X), "columns")
 
 
+def is_tensor(X: Any) -> bool:
+    return hasattr(type(X), "detach")
+
+
+def on_host(X: Any) -> Any:
+    """A tensor on any device, as NumPy can read it. Anything else stays as it is."""
+    if not is_tensor(X):
+        return X
+    if X.is_meta:
+        raise ValueError("X is a tensor on the meta device, which holds no values")
+    X = X.detach().cpu()
+    # NumPy has no bfloat16.
+    return (X.float() if X.is_floating_point() and X.element_size() < 4 else X).numpy(force=True)
+
+
 def from_sparse_tensor(X: Any) -> Any:
     """SciPy's form of a sparse matrix from PyTorch or PyData. Anything else stays as it is."""
     if hasattr(type(X), "to_scipy_sparse"):
@@ -39,7 +54,7 @@ def from_sparse_tensor(X: Any) -> Any:
     if X.dense_dim():
         return X.to_dense()
     entries = X.detach().to_sparse_coo().coalesce()
-    indices = tuple(np.asarray(entries.indices()))
+    indices = tuple(on_host(entries.indices()))
     return coo_array((as_floats(entries.values()), indices), shape=tuple(X.shape))
 
 
@@ -104,11 +119,9 @@ def as_floats(X: Any, *, writable: bool = False) -> AnyFloats:
 
 
 def _as_array(X: Any) -> NDArray[Any]:
-    if is_list(X) and len(X) and (hasattr(X[0], "detach") or np.ma.isMA(X[0])):
+    if is_list(X) and len(X) and (is_tensor(X[0]) or np.ma.isMA(X[0])):
         X = [_as_array(row) for row in X]
-    if hasattr(X, "detach"):  # PyTorch hands NumPy neither gradients nor bfloat16.
-        X = X.detach()
-        X = X.float() if X.is_floating_point() and X.element_size() < 4 else X
+    X = on_host(X)
     if isinstance(X, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(X), np.nan, X.data)
     if not isinstance(X, np.ndarray) and isinstance(getattr(X, "dtype", None), np.dtype):

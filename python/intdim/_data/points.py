@@ -79,6 +79,10 @@ class Points(_core.Points):
             self._table = Points(_core.distance_table(self, context), PRECOMPUTED, context)
         return self._table
 
+    def forget_table(self) -> None:
+        """Free its memory, where the points outlive the computation."""
+        self._table = None
+
     def distances(self, first: Indices, second: Indices, context: Context) -> Floats:
         """The distances between the rows that two arrays name. The arrays are broadcast."""
         first, second = np.broadcast_arrays(first, second)

@@ -24,6 +24,14 @@ _SAFETENSORS_TYPES = {
 }
 
 
+class SeveralArraysError(ValueError):
+    """A file holds several arrays, and none was named."""
+
+    def __init__(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
+        super().__init__(*no_choice(shapes, "several arrays").args)
+        self.shapes = shapes
+
+
 def pick(shapes: Mapping[str, tuple[int, ...]], key: str | None) -> str:
     """The array that was named, or else the only matrix, or else the only array."""
     # A shard may have a single row, and then a matrix has just one long axis.
@@ -32,7 +40,11 @@ def pick(shapes: Mapping[str, tuple[int, ...]], key: str | None) -> str:
     candidates = (matrices or list(shapes)) if key is None else {key.strip("/")} & set(shapes)
     if len(candidates) == 1:
         return next(iter(candidates))
-    raise no_choice(shapes, "several arrays" if key is None else f"no array {key!r}")
+    raise (
+        SeveralArraysError(shapes)
+        if key is None and shapes
+        else no_choice(shapes, f"no array {key!r}")
+    )
 
 
 def no_choice(shapes: Mapping[str, tuple[int, ...]], holds: str) -> ValueError:

@@ -36,7 +36,7 @@ class Listing:
         return listing
 
     def _add_folder(self, folder: Path) -> None:
-        entries = sorted(folder.iterdir(), key=_in_numeric_order)
+        entries = sorted(folder.iterdir(), key=lambda path: in_numeric_order(path.name))
         entries = [path for path in entries if not path.name.startswith(".")]
         data = [path for path in entries if known_format(path)]
         # Spark and Arrow mark so what is unfinished, or no part of the data.
@@ -96,6 +96,6 @@ def _holds(folder: Path, is_data: Callable[[Path], object]) -> bool:
     return any(is_data(path) or (path.is_dir() and _holds(path, is_data)) for path in entries)
 
 
-def _in_numeric_order(path: Path) -> list[str | int]:
-    parts = re.split(r"([0-9]+)", path.name)
+def in_numeric_order(name: str) -> list[str | int]:
+    parts = re.split(r"([0-9]+)", name)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from intdim._data.arrays import as_table, from_sparse_tensor, is_frame, is_sparse
+from intdim._data.arrays import as_table, frame_columns, from_sparse_tensor, is_frame, is_sparse
 from intdim._data.unreadable import require_array
 from intdim._errors import DataWarning
 from intdim._io.arrays import no_choice
@@ -59,6 +59,22 @@ def key_of(X: Any) -> str | None:
     return None if is_frame(X) else getattr(X, "key", None)
 
 
+def key_for(X: Any, key: str | None) -> str | None:
+    """One key serves several inputs, of which only an AnnData takes it."""
+    return key if hasattr(type(X), "obsm") else None
+
+
+def column_names(X: Any) -> list[str] | None:
+    """Those of a frame or a table, or an AnnData's genes. None if they are only numbered."""
+    if isinstance(X, StoredRows):
+        read_genes = X.shards[0].read_genes
+        names = list(read_genes() if read_genes else X.feature_names)
+        names = names if len(names) == X.shape[1] else []
+    else:
+        names = [str(name) for name, _ in frame_columns(X)] if is_frame(X) else []
+    return None if all(name.isdecimal() for name in names) else names
+
+
 def recorded_metric(X: Any) -> str | None:
     """That under which Scanpy found a graph, if X is one from an AnnData."""
     return X.shards[0].recorded_metric if isinstance(X, StoredRows) else None
@@ -106,6 +122,8 @@ def _open_anndata(cells: Any, key: str | None) -> StoredRows:
     record = search_record(name)
     metric = record and cells.uns.get(record, {}).get("params", {}).get("metric")
     named = replace(shard, key=name, read_names=cells.obs_names.tolist)
+    if name == "X" or name.startswith("layers/"):
+        named = replace(named, read_genes=cells.var_names.tolist)
     return StoredRows([replace(named, recorded_metric=metric if isinstance(metric, str) else None)])
 
 

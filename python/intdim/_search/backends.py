@@ -22,7 +22,8 @@ class Index(Protocol):
         """For each of the rows `queries` of `points`, candidates in any order, padded with -1.
 
         Candidates count the index's own rows from 0. The search is exact if they include the
-        `n_nearest` nearest, and any that tie with the last of those.
+        `n_nearest` nearest, and any that tie with the last of those. A query that gets no
+        candidates is searched by the core.
         """
 
 

@@ -240,13 +240,14 @@ class Neighborhoods:
         return values if len(self.used) == values.shape[0] else values[self.used]
 
     def for_each_row(self, values: Floats) -> Floats:
-        """Spread a value for each list over the rows of X, or over the sampled queries.
+        """Spread a value for each list over the rows of X, or over the sampled queries."""
+        return self.with_usual_if_short(values)[self.graph.point_of_row]
 
-        An outlier keeps its own value. A point whose list is too short gets the median.
-        """
+    def with_usual_if_short(self, values: Floats) -> Floats:
+        """A value for each list, with the median where a list is too short."""
         if (is_short := (self.lengths < self.n_neighbors) & ~self.is_outlier).any():
-            values = np.where(is_short, np.median(self.of_used(values)), values)
-        return values[self.graph.point_of_row]
+            return np.where(is_short, np.median(self.of_used(values)), values)
+        return values
 
     def locate(self, points: Indices) -> Indices:
         """The rows of `self.points` that hold some points."""

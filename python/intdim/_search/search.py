@@ -19,6 +19,7 @@ from intdim._io.source import Source
 from intdim._io.stored import StoredRows
 from intdim._parameters import as_seed, integer, optional
 from intdim._search.backends import FASTEST, Method, as_method, is_approximate, is_slow
+from intdim._search.device import OnDevice, choose_device
 from intdim._search.graph import NeighborGraph
 from intdim._search.sampled import FEWEST_QUERIES, SampledGraph, Sampler
 from intdim._types import Seed
@@ -42,6 +43,7 @@ def neighbor_graph(
     alpha: float | None = None,
     n_queries: int | None = None,
     random_state: Seed = 0,
+    device: Any = None,
     n_jobs: int | None = None,
 ) -> NeighborGraph:
     """Find the nearest neighbours of each distinct row.
@@ -51,7 +53,7 @@ def neighbor_graph(
 
     Parameters
     ----------
-    X : array, list, data frame, CPU tensor, SciPy sparse matrix, AnnData or `open_rows` result
+    X : array, list, data frame, tensor, SciPy sparse matrix, AnnData or `open_rows` result
         A row for each sample. It is never changed.
     n_neighbors : int, default=10
         The neighbours to find for each point, not counting the point itself. A graph for
@@ -65,7 +67,7 @@ def neighbor_graph(
     {n_queries}
     random_state : int, Generator or None, default=0
         The seed that draws those points.
-    {n_jobs}
+    {device, n_jobs}
 
     Examples
     --------
@@ -76,6 +78,7 @@ def neighbor_graph(
     integer(1)("n_neighbors", n_neighbors)
     search = Search.of(metric, period, theiler, method, alpha, n_queries, random_state)
     X = open_input(X, key)
+    search = search.near(X, device)
     with Context(n_jobs, "Neighbours") as context:
         graph = search.graph(search.read(X, context), n_neighbors, n_neighbors, context)
         return replace(graph.nearest(n_neighbors), key=key_of(X))
@@ -97,6 +100,8 @@ class Search:
     method: Method = FASTEST
     n_queries: int | None = None
     random_state: Seed = 0
+    #: Where PyTorch searches in the place of the core, if it does.
+    device: Any = None
 
     @classmethod
     def of(
@@ -114,6 +119,19 @@ class Search:
         optional(integer(FEWEST_QUERIES))("n_queries", n_queries)
         measure, backend = Metric.named(metric, period), as_method(method, alpha)
         return cls(measure, int(theiler), backend, n_queries, random_state)
+
+    def near(self, X: Any, device: Any) -> "Search":
+        """On the device that is named, or else where a CUDA tensor lies."""
+        if self.method != FASTEST:
+            if device is not None:
+                raise ValueError("device and method both choose how to search: pass only one")
+            return self
+        chosen = choose_device(X, device)
+        return self if chosen is None else replace(self, device=chosen)
+
+    @property
+    def on_device(self) -> OnDevice:
+        return OnDevice(self.device)
 
     def is_graph(self, X: Any) -> bool:
         """Whether X is already searched. An AnnData's `obsp` holds nothing but graphs."""
@@ -154,16 +172,15 @@ class Search:
         """
         if isinstance(data, NeighborGraph):
             return data
+        method = self.method if self.device is None else self.on_device
         if isinstance(data, Source):
             assert self.n_queries is not None
-            sampler, seed = Sampler(data, self.theiler, self.method), as_seed(self.random_state)
+            sampler, seed = Sampler(data, self.theiler, method), as_seed(self.random_state)
             try:
                 return sampler.graph(needed, wanted, int(self.n_queries), seed, context)
             except RowError as error:
                 raise explained(error, data.stored) from None
-        lists, numbering = _core.build_graph(
-            data, needed, wanted, self.theiler, self.method, context
-        )
+        lists, numbering = _core.build_graph(data, needed, wanted, self.theiler, method, context)
         return NeighborGraph(*lists, *numbering, data.metric.name, self.theiler, _points=data)
 
     def _refuse_conflicts(self, graph: NeighborGraph) -> None:

@@ -1,18 +1,16 @@
 """Whatever is scored, behind one interface."""
 
 import copy
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from intdim._parameters import check_fields
 from intdim._search.graph import NeighborGraph
 from intdim.benchmark._checkpoint import hash_state
 from intdim.estimators.base import Estimator
+from intdim.explore.foreign import answer_of, as_dimension
 
 #: Estimators, their classes, or functions of X: by name, or named after themselves.
 Estimators: TypeAlias = Mapping[str, Any] | Iterable[Any]
@@ -50,17 +48,8 @@ class Method:
             estimator.n_jobs = estimator.n_jobs or n_jobs
             if isinstance(getattr(estimator, "random_state", None), Integral):
                 estimator.random_state += replicate
-            answer = estimator.fit(X if graph is None else graph).dimension_
-        elif hasattr(self.estimator, "fit"):
-            estimator = copy.deepcopy(self.estimator)
-            estimator.fit(copy.deepcopy(X))
-            answer = estimator.dimension_
-        else:
-            answer = self.estimator(copy.deepcopy(X))
-        dimension = float(np.asarray(getattr(answer, "dimension", answer)).item())
-        if not math.isfinite(dimension):
-            raise ValueError(f"the estimate is {dimension}")
-        return dimension
+            return float(estimator.fit(X if graph is None else graph).dimension_)
+        return as_dimension(answer_of(self.estimator, X))
 
 
 def by_name(estimators: Estimators) -> dict[str, Any]:

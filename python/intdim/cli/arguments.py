@@ -8,7 +8,7 @@ import intdim
 
 _FILE_HELP = """the data, with a row for each sample: a text table such as CSV, which may be
 gzipped; .npy, .npz, .safetensors, .parquet, .h5, .h5ad, .zarr, .mat or .mtx; or a folder of such
-files. Several are joined. - reads a table from standard input"""
+files. {}. - reads a table from standard input"""
 _STANDARDIZE = {"auto": "auto", "yes": True, "true": True, "no": False, "false": False}
 
 
@@ -55,6 +55,23 @@ def make_parser() -> argparse.ArgumentParser:
     )
     scale.add_argument("--neighbors", type=int, metavar="K", help="largest rank (default: 256)")
 
+    profile = add("profile", "the dimension of each file, array, group or window")
+    add_flag = profile.add_argument
+    add_flag("--estimator", metavar="NAME", help="such as TwoNN (default: that of estimate)")
+    add_flag("--output", type=Path, metavar="FILE", help="save each member's result as CSV")
+    add_flag("--mask", metavar="NAME", help="the attention mask: a file, or an array in FILE")
+    add_flag(
+        "--pool",
+        choices=["tokens", "first", "last", "mean", "text", "flatten"],
+        help="how texts x tokens x features become rows (default: tokens)",
+    )
+    add_flag("--groups", metavar="NAME", help="split the rows by this column, or array of labels")
+    add_flag("--labels", type=Path, metavar="FILE", help="the file that has those, if not FILE")
+    add_flag("--window", type=int, metavar="N", help="split the rows into runs of N")
+    add_flag("--step", type=int, metavar="N", help="rows between windows (default: the window)")
+    add_flag("--rows", type=int, metavar="N", help="compare all members on subsamples of N rows")
+    add_flag("--subsamples", type=int, metavar="N", help="how many of those (default: 5)")
+
     benchmark = add("benchmark", "score estimators on sets of known dimension")
     _add_estimators(benchmark, "the nine of Ceruti's thesis")
     add_flag = benchmark.add_argument
@@ -66,10 +83,10 @@ def make_parser() -> argparse.ArgumentParser:
     add_flag("--checkpoint", type=Path, metavar="FILE", help="keeps finished fits, to resume from")
     add_flag("--output", type=Path, metavar="FILE", help="save each fit as CSV")
 
-    for command in (estimate, compare, local, scale):
-        _add_input(command)
+    for command in (estimate, compare, local, scale, profile):
+        _add_input(command, "Each is a member" if command is profile else "Several are joined")
         _add_geometry(command)
-    for command in (estimate, local, scale):
+    for command in (estimate, local, scale, profile):
         command.add_argument(
             "--standardize",
             type=_standardize,
@@ -88,8 +105,8 @@ def _add_estimators(command: argparse.ArgumentParser, default: str) -> None:
     )
 
 
-def _add_input(command: argparse.ArgumentParser) -> None:
-    command.add_argument("files", nargs="+", metavar="FILE", help=_FILE_HELP)
+def _add_input(command: argparse.ArgumentParser, of_several: str) -> None:
+    command.add_argument("files", nargs="+", metavar="FILE", help=_FILE_HELP.format(of_several))
     add = command.add_argument_group("reading the file").add_argument
     add(
         "--columns",

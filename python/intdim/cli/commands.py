@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 import intdim
+from intdim._io.stored import describe_left_out
 from intdim._parameters import one_of
 from intdim._text import csv_text
 from intdim.cli import saving
-from intdim.cli.inputs import Input, describe
+from intdim.cli.inputs import Input, describe, theiler_of
+from intdim.cli.members import Members
 
 _FOR_EACH_ROW = ("status", "representative", "query_rows")
 
@@ -35,7 +37,7 @@ def run(options: Namespace) -> None:
     if output and options.plot and output.resolve() == options.plot.resolve():
         raise ValueError(f"--output and --plot both name {output}")
     figure = options.plot and saving.new_figure(options.plot)
-    outcome = _benchmark(options) if options.command == "benchmark" else _on_file(options)
+    outcome = {"benchmark": _benchmark, "profile": _profile}.get(options.command, _on_file)(options)
     if output and outcome.write_csv:
         saving.save(output, outcome.write_csv)
     if figure:
@@ -50,20 +52,22 @@ def run(options: Namespace) -> None:
 def _on_file(options: Namespace) -> Outcome:
     """Run a command on the file's data, and add what was read to its result."""
     data = Input.of(options)
-    search = {
-        "metric": options.metric,
-        "period": options.period,
-        "theiler": data.theiler,
-        "clean": options.clean,
-        "n_jobs": options.jobs,
-    }
-    if options.command != "compare":
-        search["standardize"] = options.standardize
-    outcome = _COMMANDS[options.command](data, search, options)
+    outcome = _COMMANDS[options.command](data, _search(options), options)
     are_features = not options.transpose and options.metric not in ("precomputed", "hamming")
     account = data.account(are_features=are_features)
     report = f"{describe(account)}\n\n{outcome.report}"
     return replace(outcome, report=report, fields=outcome.fields | {"input": account})
+
+
+def _search(options: Namespace) -> dict[str, Any]:
+    search = {
+        "metric": options.metric,
+        "period": options.period,
+        "theiler": theiler_of(options),
+        "clean": options.clean,
+        "n_jobs": options.jobs,
+    }
+    return search if options.command == "compare" else search | {"standardize": options.standardize}
 
 
 def _given(**settings: Any) -> dict[str, Any]:
@@ -123,6 +127,52 @@ def _local(data: Input, search: dict[str, Any], options: Namespace) -> Outcome:
         {"dimensions": columns["dimension"], "names": columns.get("name")},
         lambda ax: intdim.plot.local_dimension(data.X, values, ax=ax),
         lambda path: path.write_text(csv_text(["row", *columns], rows), "utf-8", newline=""),
+    )
+
+
+def _profile(options: Namespace) -> Outcome:
+    members = Members(options)
+    X, groups = members.read()
+    if len(getattr(X, "shape", ())) == 2 and groups is None and options.window is None:
+        raise ValueError("this is one data set: name several, or pass --groups or --window")
+    settings = _given(
+        window=options.window,
+        step=options.step,
+        n_rows=options.rows,
+        n_subsamples=options.subsamples,
+    )
+    result = intdim.profile(
+        X,
+        options.estimator,
+        members.mask,
+        options.pool,
+        groups=groups,
+        **settings,
+        **_search(options),
+    )
+    if all(member.reason for member in result):
+        raise ValueError(f"no member has an answer. {result.labels[0]}: {result.members[0].reason}")
+    # JSON has no NaN.
+    records = [
+        {name: value if value == value else None for name, value in record.items()}
+        for record in result.to_records()
+    ]
+    account = {"left_out": members.left_out, "n_skipped_rows": members.n_skipped_rows}
+    lines = {
+        "Left out": describe_left_out(members.left_out),
+        "Rows skipped, as empty or incomplete": members.n_skipped_rows,
+    }
+    table = csv_text(records[0], (record.values() for record in records))
+    return Outcome(
+        "".join(f"{label}: {value}\n" for label, value in lines.items() if value) + str(result),
+        {
+            "members": records,
+            "estimator": result.estimator,
+            "notes": result.notes,
+            "input": account,
+        },
+        lambda ax: intdim.plot.profile(result, ax=ax),
+        lambda path: path.write_text(table, "utf-8", newline=""),
     )
 
 

@@ -25,22 +25,21 @@ class Input:
     theiler: int
 
     @classmethod
-    def of(cls, flags: Namespace) -> "Input":
+    def of(cls, flags: Namespace, stored: StoredRows | None = None) -> "Input":
+        """From the files that the flags name, unless the rows are given."""
         if flags.delay is not None and flags.embed is None:
             raise ValueError("--delay needs --embed")
-        stored = read(flags)
+        stored = read(flags) if stored is None else stored
         if flags.embed or flags.theiler:
             _refuse_gaps(stored)
         if flags.embed is None:
-            return cls(stored, stored, flags.theiler or 0)
+            return cls(stored, stored, theiler_of(flags))
         if stored.shards[0].is_of_vectors:
             raise ValueError("each file holds one series, and --embed takes one: join them first")
         series, delay = np.asarray(stored), 1 if flags.delay is None else flags.delay
         if flags.columns is None and not flags.transpose:
             _refuse_times(series, stored)
-        # Rows that overlap in time are near whatever the dynamics.
-        theiler = (flags.embed - 1) * delay if flags.theiler is None else flags.theiler
-        return cls(stored, delay_embed(series, flags.embed, delay), theiler)
+        return cls(stored, delay_embed(series, flags.embed, delay), theiler_of(flags))
 
     def account(self, *, are_features: bool) -> dict[str, Any]:
         """What was read, as JSON has it."""
@@ -59,10 +58,19 @@ class Input:
         }
 
 
-def read(flags: Namespace) -> StoredRows:
+def theiler_of(flags: Namespace) -> int:
+    """Rows that overlap in time are near whatever the dynamics."""
+    span = ((flags.embed or 1) - 1) * (flags.delay or 1)
+    return int(span if flags.theiler is None else flags.theiler)
+
+
+def options_of(flags: Namespace) -> Options:
     given = vars(flags) | {"n_jobs": flags.jobs}
-    options = Options(**{field.name: given[field.name] for field in fields(Options)})
-    return read_files(flags.files, options)
+    return Options(**{field.name: given[field.name] for field in fields(Options)})
+
+
+def read(flags: Namespace) -> StoredRows:
+    return read_files(flags.files, options_of(flags))
 
 
 def describe(account: dict[str, Any]) -> str:

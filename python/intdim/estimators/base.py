@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sklearn.base import BaseEstimator
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 import intdim
 from intdim._context import Context
 from intdim._data.metric import METRICS
 from intdim._docstrings import documented, documented_class
+from intdim._io.objects import key_for
+from intdim._search.prepared import PreparedRows
 from intdim._search.search import open_input
+from intdim._types import Floats
 from intdim.estimators.fitting import Fitting
 from intdim.estimators.traits import Needs, Sampling
 
@@ -38,7 +43,7 @@ class Estimator(Fitting, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    {key, metric, period, theiler, method, clean, n_queries, n_jobs}
+    {key, metric, period, theiler, method, clean, n_queries, device, n_jobs}
 
     Attributes
     ----------
@@ -86,7 +91,37 @@ class Estimator(Fitting, BaseEstimator):  # type: ignore[misc]
         self._forget_fit()
         X = open_input(X, self.key)
         with Context(self.n_jobs, type(self).__name__) as context:
-            return self._fit(X, context)
+            self._fit(X, context)
+        if isinstance(reference := getattr(self, "_reference_", None), PreparedRows):
+            reference.points.forget_table()
+        return self
+
+    @available_if(lambda self: self._scores_rows())  # type: ignore[untyped-decorator]
+    def score_samples(self, X: Any) -> Floats:
+        """The dimension around each new row, from its neighbours among the fitted rows.
+
+        Only estimators with a value for each row have it. Rows of `X` are never each other's
+        neighbours, and one that was fitted gets its own `dimension_pw_`. A row far from the data
+        reads high under the methods that use distances alone, so unlike in scikit-learn's outlier
+        detectors, a higher score is the more unusual.
+
+        The estimator refers to the fitted rows without copying them, so do not change those.
+
+        Parameters
+        ----------
+        X : array, list, data frame, tensor, sparse matrix, AnnData or `open_rows` result
+            The new rows, with the columns of the fitted ones.
+        """
+        check_is_fitted(self, "dimension_")
+        if isinstance(reference := self._reference_, str):
+            raise ValueError(
+                f"new rows cannot be scored against the fitted data, since {reference}"
+            )
+        X = open_input(X, key_for(X, self.key))
+        with Context(self.n_jobs, type(self).__name__) as context:
+            return self._score(
+                reference.neighborhoods(X, self.required_neighbors(), context), context
+            )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -9,12 +9,14 @@ import numpy as np
 
 import intdim
 from intdim._context import Context
-from intdim._io.objects import key_of
+from intdim._io.objects import column_names, key_of
 from intdim._parameters import check_fields, integer, optional
 from intdim._search.cleaning import check_clean, find_in_batches, find_neighborhoods
 from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.prepared import PreparedRows
 from intdim._search.search import Input, Search
 from intdim._search.ties import check_near_ties, check_ties
+from intdim._types import Floats
 from intdim.estimators.traits import Sampling, Supply, Traits
 
 _Self = TypeVar("_Self", bound="Fitting")
@@ -45,6 +47,7 @@ class Fitting(ABC):
     method: str = "exact"
     clean: Annotated[str, check_clean] = "auto"
     n_queries: int | None = None
+    device: Any = None
     n_jobs: int | None = None
 
     @abstractmethod
@@ -86,6 +89,9 @@ class Fitting(ABC):
         if traits.minds_ties and neighborhoods.has_points:
             check_near_ties(dimension, neighborhoods.points, name, context)
         self._record(dimension, neighborhoods, X)
+        if self._scores_rows():
+            objection = PreparedRows.objection(neighborhoods)
+            self._reference_ = objection or PreparedRows.of(neighborhoods, column_names(X), search)
         return self
 
     @property
@@ -97,11 +103,19 @@ class Fitting(ABC):
         """`traits`, unless a parameter chooses a variant that declares others."""
         return self.traits
 
+    def _scores_rows(self) -> bool:
+        """Whether `_score` can give new rows a value, at these settings."""
+        return type(self)._score is not Fitting._score
+
+    def _score(self, queries: Neighborhoods, context: Context) -> Floats:
+        """The value of each new row. Its neighbours are numbered as the fitted rows were."""
+        raise NotImplementedError
+
     def _search_for(self, X: Any) -> Search:
         seed = getattr(self, "random_state", 0)
         search = Search.of(
             self.metric, self.period, self.theiler, self.method, None, self.n_queries, seed
-        )
+        ).near(X, self.device)
         return search.sampled_if_large(X) if self.traits.sampling is Sampling.WHEN_LARGE else search
 
     def _read(self, X: Any, search: Search, context: Context) -> tuple[Input, int]:

@@ -51,6 +51,16 @@ class PointwiseEstimator(Estimator):
     def _local_dimensions(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
         """The value of each neighbourhood: infinite or NaN where it is undefined."""
 
+    def _score(self, queries: Neighborhoods, context: Context) -> Floats:
+        with np.errstate(divide="ignore"):
+            values = self._local_dimensions(queries, context)
+        if n_undefined := np.count_nonzero(is_undefined := ~(values > 0)):
+            context.warn(
+                f"{type(self).__name__} is undefined at {n_undefined} of the new rows, as it is "
+                "where distances are tied. They were given the dimension of the fitted data."
+            )
+        return np.where(is_undefined, self.dimension_, np.minimum(values, 1 / LEAST_GROWTH))
+
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
         with np.errstate(divide="ignore"):
             values = neighborhoods.for_each_list(

@@ -107,6 +107,7 @@ def compare(
     period: Any = None,
     theiler: int = 0,
     clean: str = "auto",
+    device: Any = None,
     n_jobs: int | None = None,
 ) -> Comparison:
     """Run many estimators on one search. One that cannot run shows its reason.
@@ -143,7 +144,7 @@ def compare(
     wanted = max(estimator.required_neighbors() for estimator in chosen)
     X, started = open_input(X, key), time.perf_counter()
     with Context(n_jobs, "Neighbours") as context:
-        search = Search.of(metric, period, theiler)
+        search = Search.of(metric, period, theiler).near(X, device)
         data = search.read(X, context)
         cleaned = find_in_batches(search, data, min(wanted, 1), wanted, clean, context)
     search_seconds = time.perf_counter() - started

@@ -2,29 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
-
-from intdim._auto.analysis import analyze_for_noise
-from intdim._auto.radii import count_before_gap
-from intdim._auto.units import Standardize, check_standardize, in_even_units
+from intdim._auto.units import Standardize, check_standardize
 from intdim._context import Context
 from intdim._docstrings import documented
+from intdim._io.objects import key_for
 from intdim._parameters import integer, optional
-from intdim._search.cleaning import find_neighborhoods
-from intdim._search.graph import NeighborGraph
-from intdim._search.neighborhoods import Neighborhoods
-from intdim._search.outliers import SWAMPED
 from intdim._search.search import Search, open_input
-from intdim._search.ties import LEAST_GROWTH, check_ties
-from intdim._types import Floats, Indices
+from intdim._types import Floats
 from intdim.estimators.traits import Needs, Supply, Traits
-from intdim.explore.bias import log_growth, unbiased
-
-#: A row of a tight cluster is read by so many neighbours.
-_FEWEST_MATES = 5
-_DEFAULT_NEIGHBORS, _FEWEST_NEIGHBORS = 20, 3
+from intdim.explore.pointwise import FEWEST_NEIGHBORS, LocalSettings
+from intdim.explore.reference import Reference
 
 
 @documented
@@ -33,6 +20,7 @@ def local_dimension(
     n_neighbors: int | None = None,
     *,
     smoothing: int = 6,
+    reference: Any = None,
     key: str | None = None,
     metric: str = "euclidean",
     period: Any = None,
@@ -40,6 +28,7 @@ def local_dimension(
     clean: str = "auto",
     standardize: Standardize = "auto",
     denoise: bool = True,
+    device: Any = None,
     n_jobs: int | None = None,
 ) -> Floats:
     """The dimension around each row of X.
@@ -62,98 +51,69 @@ def local_dimension(
     with less edge than a ball read high from about 10 dimensions: with 2500 rows, a Gaussian of 10
     reads 10.8, and a sphere of 20 reads 21.5.
 
+    With ``smoothing=0`` none of that is done. Each row gets Ma and others' raw score
+    ``-1 / mean(log(r(j) / r(k)) for j <= k)``, which is high for anomalies, adversarial inputs and
+    queries that are hard to search.
+
+    With a `reference`, the rows of X are queries. They find their neighbours in the reference
+    alone, so no query affects another, and a row that a query repeats is not its neighbour. A
+    smoothed value is then the harmonic mean of the neighbours' values, unless the query is an
+    outlier, which gets its raw score.
+
     Parameters
     ----------
     {X}
     n_neighbors : int or None, default=None
         k, the number of neighbours of each point: from 3 to 100. None means 20, or as many as a
-        given graph allows, which needs k + 1.
+        given graph allows, which needs k + 1, or k for raw scores.
     smoothing : int, default=6
         How often each point's measurement is averaged with its neighbours'. More gives steadier
-        values, and less gives sharper borders.
+        values, and less gives sharper borders. 0 gives the raw score.
+    reference : data in any form that X takes, Reference or None, default=None
+        The rows to score X against. To score several batches, make a `Reference` once. It brings
+        its own metric and other settings.
     {parameters}
 
     Examples
     --------
+    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> line, sheet = rng.random((500, 3)) * [1, 0, 0], rng.random((500, 3)) * [1, 1, 0] + 2
     >>> values = local_dimension(np.vstack([line, sheet]))
     >>> round(values[:500].mean()), round(values[500:].mean())
     (1, 2)
+    >>> near, far = local_dimension([[2.5, 2.5, 2], [2.5, 2.5, 3]], reference=sheet, smoothing=0)
+    >>> bool(near < 4), bool(far > 100)
+    (True, True)
     """
-    optional(integer(_FEWEST_NEIGHBORS, 100))("n_neighbors", n_neighbors)
-    integer(1, 1000)("smoothing", smoothing)
+    optional(integer(FEWEST_NEIGHBORS, 100))("n_neighbors", n_neighbors)
+    integer(0, 1000)("smoothing", smoothing)
     check_standardize("standardize", standardize)
-    search, k = Search.of(metric, period, theiler), (n_neighbors or _DEFAULT_NEIGHBORS) + 1
+    search = Search.of(metric, period, theiler)
+    if reference is not None:
+        given: dict[str, Any] = {
+            "metric": metric,
+            "period": period,
+            "theiler": theiler,
+            "clean": clean,
+            "standardize": standardize,
+            "device": device,
+        }
+        if isinstance(reference, Reference):
+            reference._refuse_conflicts(given)
+        else:
+            own_key = key_for(reference, key) if key_for(X, key) else key
+            reference = Reference(reference, key=own_key, n_jobs=n_jobs, **given)
+        X = open_input(X, key_for(X, key or reference.key))
+        with Context(n_jobs, "Local dimension") as context:
+            scores: Floats = reference._score(X, n_neighbors, smoothing, denoise, context)
+            return scores
+
     X = open_input(X, key)
     with Context(n_jobs, "Local dimension") as context:
         data = search.read(X, context)
         if objection := Traits(Needs.DISTANCES).objection(Supply.of(data)):
             raise ValueError(f"local_dimension {objection}")
-        takes_fewer = n_neighbors is None and isinstance(data, NeighborGraph)
-        needed = _FEWEST_NEIGHBORS + 1 if takes_fewer else k
-        cleaned = find_neighborhoods(search, data, needed, k, clean, context)
-        cleaned = in_even_units(cleaned, standardize, clean, context)
-        k = max(needed, min(k, cleaned.usual_length))
-        neighborhoods = cleaned.require(k, context)
-        analysis = analyze_for_noise(cleaned, standardize, 0, context) if denoise else None
-        if analysis is None:
-            check_ties(neighborhoods.distances, "local_dimension", context)
-
-        links = _links(neighborhoods)
-        values = _read(neighborhoods, links, smoothing, _part_sizes(links, neighborhoods), context)
-        n_mates = count_before_gap(neighborhoods.unfiltered().distances)
-        if (is_clustered := (n_mates >= _FEWEST_MATES) & (n_mates < k)).any():
-            # The references hold only for lists that are short against their part.
-            short = neighborhoods.nearest(_FEWEST_MATES)
-            within = _read(short, links, smoothing, n_mates + 1, context)
-            values[is_clustered] = within[is_clustered]
-        if analysis is not None and (signal := analysis.signal) is not None:
-            values[signal.sample.typical] = signal.local_dimensions(signal.sample.typical)
-        return _bounded(values, neighborhoods, context)[neighborhoods.graph.point_of_row]
-
-
-def _read(
-    neighborhoods: Neighborhoods, links: Any, smoothing: int, part_sizes: Indices, context: Context
-) -> Floats:
-    distances = neighborhoods.unfiltered().distances
-    # The jump out of a tight cluster is no growth, so a list is read up to there.
-    lengths = np.clip(neighborhoods.lengths, 2, count_before_gap(distances))
-    last = np.take_along_axis(distances, lengths[:, None] - 1, axis=1)
-    growth, degrees = log_growth(np.minimum(distances, last), lengths), links.sum(axis=1)
-    for _ in range(smoothing):
-        growth = (growth + links @ growth) / (1 + degrees)
-    return unbiased(1 / np.maximum(growth, LEAST_GROWTH), part_sizes, neighborhoods, context)
-
-
-def _links(neighborhoods: Neighborhoods) -> Any:
-    """The edges within each part, in both directions: otherwise a walk would drift to hubs."""
-    everyone = neighborhoods.unfiltered()
-    radii = np.where(neighborhoods.is_outlier, np.nan, everyone.distances[:, -1])
-    ratios = radii[:, None] / radii[everyone.indices]
-    is_link = (ratios <= SWAMPED) & (ratios >= 1 / SWAMPED)
-    starts = np.r_[0, is_link.sum(axis=1).cumsum()]
-    links = csr_array((np.ones(starts[-1]), everyone.indices[is_link], starts), (len(radii),) * 2)
-    return links + links.T
-
-
-def _part_sizes(links: Any, neighborhoods: Neighborhoods) -> Indices:
-    """The size of each point's part. A point that is nearly alone takes that of its neighbours."""
-    _, parts = connected_components(links, directed=False)
-    sizes = np.bincount(parts)[parts]
-    around = sizes[neighborhoods.unfiltered().indices[:, -1]]
-    return np.where(sizes > neighborhoods.n_neighbors, sizes, around)
-
-
-def _bounded(values: Floats, neighborhoods: Neighborhoods, context: Context) -> Floats:
-    cap = neighborhoods.max_dimension
-    is_over = (values >= cap) & ~neighborhoods.is_outlier
-    if is_over.any():
-        bound = (
-            "number of columns that vary" if neighborhoods.n_varying_columns else "highest known"
-        )
-        context.warn(
-            f"local_dimension is at its bound for {np.count_nonzero(is_over)} of {len(values)} "
-            f"points: they read over {cap}, the {bound}, and were given that value."
-        )
-    return np.where(is_over, cap, values)
+        settings = LocalSettings(n_neighbors, smoothing, clean, standardize, denoise)
+        neighborhoods, values = settings.measure(search.near(X, device), data, context)
+        return values[neighborhoods.graph.point_of_row]

@@ -90,6 +90,7 @@ def scale_curve(
     standardize: Standardize = "auto",
     denoise: bool = True,
     random_state: Seed = 0,
+    device: Any = None,
     n_jobs: int | None = None,
 ) -> ScaleCurve:
     """The dimension at each scale, from the distance between nearest neighbours upwards.
@@ -135,6 +136,7 @@ def scale_curve(
     )
     wanted = n_neighbors if is_by_rank else _NEIGHBORS_TO_JUDGE
     X = open_input(X, key)
+    search = search.near(X, device)
     with Context(n_jobs, "Scale curve") as context:
         data = search.read(X, context)
         if objection := traits.objection(Supply.of(data)):

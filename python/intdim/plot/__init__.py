@@ -4,6 +4,7 @@ Each function draws on the axes `ax`, or on those of a new figure, and returns t
 """
 
 from intdim.plot._benchmark import benchmark_errors, critical_difference, sweep
+from intdim.plot._profiles import profile
 from intdim.plot._results import (
     comparison,
     divergence,
@@ -20,6 +21,7 @@ __all__ = [
     "divergence",
     "estimate",
     "local_dimension",
+    "profile",
     "scale_curve",
     "slope",
     "sweep",

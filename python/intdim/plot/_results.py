@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import intdim
 from intdim._auto.radii import AGREEMENT
-from intdim._data.arrays import as_table, is_sparse
+from intdim._data.arrays import as_floats, as_table, is_sparse
 from intdim._docstrings import documented
 from intdim._io.objects import in_memory, open_object
 from intdim._text import rounded
@@ -135,7 +135,7 @@ def local_dimension(X: Any, values: Any, *, key: str | None = None, ax: Axes | N
     """
     X = in_memory(open_object(X, key))
     view: Any = X.astype(float) if is_sparse(X) else as_table(X)
-    values = np.asarray(values, dtype=float)
+    values = as_floats(values)
     if values.shape != view.shape[:1]:
         raise ValueError(
             f"X has {view.shape[0]} rows, but the values have the shape {values.shape}"

@@ -101,7 +101,7 @@ pub(super) fn propose_within(
     };
     let (k, is_mutual) = (lists.k, task.queries.is(&task.rows));
     let n_sketches =
-        if is_mutual { 1.0 } else { 1.0 + task.rows.len() as f64 / task.queries.len() as f64 };
+        if is_mutual { 1.0 } else { 1.0 + task.rows.len() as f64 / task.n_sharing() as f64 };
     let building = n_sketches * (CYCLES_PER_ROW + CYCLES_PER_VALUE * rows.n_features() as f64);
     // A tree may prove useless, so it is tried only where it costs a small part of the other way.
     let most = budget.most_coordinates(task.rows.len(), building);
@@ -110,23 +110,22 @@ pub(super) fn propose_within(
     {
         return Ok(false);
     }
-    let sketcher = Sketcher::fit(
-        rows,
-        task.rows.members,
-        (task.queries.len(), k, most as usize),
-        task.control,
-    )?;
+    let sketcher = task.prepared("sketcher", || {
+        Sketcher::fit(rows, task.rows.members, (task.n_sharing(), k, most as usize), task.control)
+    })?;
     if 2.0 * sketcher.n_pairs() as f64 > most + 1.0 {
         return Ok(false);
     }
     let per_pair = CYCLES_PER_PAIR + (2 * sketcher.n_pairs()) as f64 * CYCLES_PER_SKETCH_PRODUCT;
-    let row_tree = Tree::build(&sketcher, rows, &task.rows, task.control)?;
+    let row_tree =
+        task.prepared("tree", || Tree::build(&sketcher, rows, &task.rows, task.control))?;
     let other_tree = (!is_mutual)
         .then(|| Tree::build(&sketcher, queries, &task.queries, task.control))
         .transpose()?;
     let query_tree = other_tree.as_ref().unwrap_or(&row_tree);
     let context = &Context { task, k, sketcher: &sketcher, query_tree, row_tree: &row_tree };
-    if budget.cycles.is_finite() && trial(context, instructions, per_pair)? > budget.cycles {
+    let cycles = || task.prepared("trial", || trial(context, instructions, per_pair));
+    if budget.cycles.is_finite() && *cycles()? > budget.cycles {
         return Ok(false);
     }
     // Tasks of one packet leave no thread idle at the end.

@@ -65,22 +65,23 @@ impl Backend for Tiled {
         };
         ensure!(u32::try_from(task.rows.len()).is_ok(), "the tiled search takes under 2^32 rows");
         if metric == Metric::Hamming {
-            return match Bits::new(&task.rows) {
-                Some(code) => self.complete(&code, task, lists),
+            return match &*task.prepared("bits", || Ok(Bits::new(&task.rows)))? {
+                Some(code) => self.complete(code, task, lists),
                 None => Scan.propose(task, lists),
             };
         }
-        let (frame, period) = (&Frame::of(&task.rows), points.period());
+        let frame = &*task.prepared("frame", || Ok(Frame::of(&task.rows)))?;
+        let period = points.period();
         match (metric, period.is_some()) {
             (Metric::Euclidean, false)
                 if self.tries_bytes && frame.center.len() <= Bytes::MAX_FEATURES =>
             {
                 // So many true distances cost as much as meeting all rows again, in 16 bits.
                 let most_distances = 8 * lists.k + 64 + task.rows.len() / 32;
-                let code = Bytes::new(
-                    frame,
-                    columns::worth_keeping(&task.rows, &frame.center, self.negligible),
-                );
+                let columns = task.prepared("columns", || {
+                    Ok(columns::worth_keeping(&task.rows, &frame.center, self.negligible))
+                })?;
+                let code = Bytes::new(frame, columns.to_vec());
                 let unresolved =
                     pairs::search(&code, task, lists, most_distances, self.instructions)?;
                 task.redo(&unresolved, &Self { tries_bytes: false, ..*self }, lists)

@@ -3,6 +3,8 @@
 //! In a graph of a set on itself, each pair is met once for both of its rows. Each half of the set
 //! first meets itself. Then their halves meet two at a time, and cross over.
 
+use std::any::type_name;
+
 use rayon::prelude::*;
 
 use super::code::{CHUNK, Code, Encoded, PANEL};
@@ -27,7 +29,8 @@ pub fn search<C: Code>(
     instructions: InstructionSet,
 ) -> Result<Vec<usize>> {
     let (k, n_queries, is_mutual) = (lists.k, task.queries.len(), task.queries.is(&task.rows));
-    let rows = &Encoded::new(code, &task.rows, task.control)?;
+    let rows =
+        &*task.prepared(type_name::<C>(), || Encoded::new(code, &task.rows, task.control))?;
     let others =
         (!is_mutual).then(|| Encoded::new(code, &task.queries, task.control)).transpose()?;
     let shares_distances =

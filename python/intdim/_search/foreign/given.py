@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from intdim._data.arrays import as_floats
+from intdim._data.arrays import as_floats, on_host
 from intdim._search.foreign import sparse
 from intdim._types import Floats, Indices, Mask
 
@@ -57,8 +57,9 @@ class Given:
 
 def _as_indices(given: Any) -> Indices:
     if isinstance(given, list | tuple) and given:
+        given = [on_host(neighbors) for neighbors in given]
         _refuse_ragged(np.array([np.size(neighbors) for neighbors in given]))
-    indices = np.asarray(given)
+    indices = np.asarray(on_host(given))
     if indices.ndim != 2 or indices.size == 0:
         raise ValueError(f"indices must have a list for each row, but its shape is {indices.shape}")
     if indices.dtype.kind not in "iu":

@@ -76,15 +76,7 @@ class TensorVoting(Estimator):
     tangent_share: Annotated[float, number(0, 1)] = 0.8
 
     def _estimate(self, neighborhoods: Neighborhoods, context: Context) -> float:
-        def vote(lists: Neighborhoods) -> Floats:
-            spectra = _core.shape_profiles(*lists.sides(context), "voting", context)
-            counts, sums = 1 + np.diff(spectra).argmin(axis=1), spectra.cumsum(axis=1)
-            tangent = sums[np.arange(len(sums)), counts - 1]
-            return np.column_stack([counts, tangent >= self.tangent_share * sums[:, -1]]).astype(
-                float
-            )
-
-        votes = neighborhoods.for_each_list(vote, context)
+        votes = neighborhoods.for_each_list(lambda lists: self._vote(lists, context), context)
         self.dimension_pw_ = neighborhoods.for_each_row(votes[:, 0])
         counts, is_clear = neighborhoods.of_used(votes).astype(np.intp).T
         self.clear_share_ = float(is_clear.mean())
@@ -97,3 +89,13 @@ class TensorVoting(Estimator):
                 raise ValueError(message)
             context.warn(message)
         return float(np.bincount(counts[is_clear > 0]).argmax())
+
+    def _score(self, queries: Neighborhoods, context: Context) -> Floats:
+        return self._vote(queries, context)[:, 0]
+
+    def _vote(self, lists: Neighborhoods, context: Context) -> Floats:
+        """For each list: its dimension, and whether that is clear."""
+        spectra = _core.shape_profiles(*lists.sides(context), "voting", context)
+        counts, sums = 1 + np.diff(spectra).argmin(axis=1), spectra.cumsum(axis=1)
+        tangent = sums[np.arange(len(sums)), counts - 1]
+        return np.column_stack([counts, tangent >= self.tangent_share * sums[:, -1]]).astype(float)

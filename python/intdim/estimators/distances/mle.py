@@ -10,13 +10,15 @@ from intdim._context import Context
 from intdim._parameters import Given, integer, one_of, optional
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.ties import LEAST_GROWTH, TIE
-from intdim._types import Floats
+from intdim._types import Floats, Indices
 from intdim.estimators.base import Estimator
 from intdim.estimators.ranges import ranks_between
 from intdim.estimators.traits import Needs, Sampling, Traits
 
 # The factor k - 2 must be positive.
 _LOWEST_RANK = 3
+#: A list whose radius grows by less than this is that of a far row.
+_FLAT_LIST = 0.01
 
 
 @dataclass(repr=False, eq=False)
@@ -96,10 +98,8 @@ class MLE(Estimator):
         distances = neighborhoods.unfiltered().distances
         if self.geodesic_neighbors is not None:
             distances = _geodesic(neighborhoods, self.geodesic_neighbors, self.n_neighbors, context)
-        logs = np.log(distances / distances[:, :1])
-        spans = logs[:, ranks - 1]
-        sums = ranks * spans - logs.cumsum(axis=1)[:, ranks - 1]
-        harmonic = (ranks - 1) / neighborhoods.of_used(sums).mean(axis=0)
+        spans, sums = _log_ratios(distances, ranks)
+        self._harmonic_ = harmonic = (ranks - 1) / neighborhoods.of_used(sums).mean(axis=0)
         pointwise = np.tile(harmonic, (len(sums), 1))
         # All neighbours of an outlier are about equally far, so its huge value marks it as one.
         is_defined = (spans > TIE) | neighborhoods.is_outlier[:, None]
@@ -108,6 +108,23 @@ class MLE(Estimator):
         arithmetic = neighborhoods.of_used(pointwise).mean(axis=0)
         self.dimensions_ = harmonic if self.average == "harmonic" else arithmetic
         return float(self.dimensions_.mean())
+
+    def _scores_rows(self) -> bool:
+        return self.geodesic_neighbors is None
+
+    def _score(self, queries: Neighborhoods, context: Context) -> Floats:
+        spans, sums = _log_ratios(queries.distances, self.ranks_)
+        pointwise = (self.ranks_ - 2) / np.maximum(sums, LEAST_GROWTH)
+        # Ties among the first few are no sign of a far row, as they are in a whole list.
+        is_defined = (spans > TIE) | (spans[:, -1:] <= _FLAT_LIST)
+        return np.asarray(np.where(is_defined, pointwise, self._harmonic_).mean(axis=1))
+
+
+def _log_ratios(distances: Floats, ranks: Indices) -> tuple[Floats, Floats]:
+    """For each list and k: ``log(r(k) / r(1))``, and the sum of ``log(r(k) / r(j))``."""
+    logs = np.log(distances / distances[:, :1])
+    spans = logs[:, ranks - 1]
+    return spans, ranks * spans - logs.cumsum(axis=1)[:, ranks - 1]
 
 
 def _geodesic(neighborhoods: Neighborhoods, n_edges: int, k: int, context: Context) -> Floats:

@@ -118,7 +118,7 @@ class KNNG(Estimator):
         if self.variant == "global":
             self.dimensions_ = self._invert(self._growths(ranks, neighborhoods, context))
             return float(self.dimensions_.mean())
-        local = self._invert(self._local_growths(ranks, neighborhoods))
+        local = self._invert(self._local_growths(neighborhoods))
         self.dimension_pw_ = neighborhoods.for_each_row(local.mean(axis=1))
         weights = (
             self._weigh_by_depth(neighborhoods, context) if self.variant == "debiased" else None
@@ -126,21 +126,33 @@ class KNNG(Estimator):
         self.dimensions_ = np.average(neighborhoods.of_used(local), 0, weights)[None]
         return float(self.dimensions_.mean())
 
-    def _local_growths(self, ranks: Indices, neighborhoods: Neighborhoods) -> Floats:
-        """1 - a for each point and k. Without one of its k edges, a list gains edge k + 1."""
-        everyone = neighborhoods.unfiltered()
-        ratios = everyone.distances / neighborhoods.distances.max()
-        weights = np.minimum(ratios, 1 / LEAST_GROWTH) ** self.gamma
-        lengths = weights.cumsum(axis=1)[:, ranks - 1]
-        gains = ranks * weights[:, ranks] - lengths
+    def _scores_rows(self) -> bool:
+        return self.variant != "global"
 
-        def over_patch(values: Floats) -> Floats:
-            """An outlier's edges count for itself alone."""
-            counted = values * neighborhoods.is_used[:, None]
-            return sum((counted[each] for each in everyone.indices.T[: self.n_neighbors]), values)
+    def _score(self, queries: Neighborhoods, context: Context) -> Floats:
+        growths = self._pool_over_patches(self._edge_sums(queries), queries.indices)
+        return np.asarray(self._invert(np.maximum(growths, _LEAST_GROWTH)).mean(axis=1))
 
-        growths = over_patch(gains) / over_patch(lengths)
+    def _local_growths(self, neighborhoods: Neighborhoods) -> Floats:
+        """1 - a for each point and k."""
+        everyone, graph = neighborhoods.unfiltered(), neighborhoods.graph
+        self._unit_ = neighborhoods.distances.max()
+        sums = self._edge_sums(everyone)
+        # An outlier's edges count for itself alone.
+        self._sums_of_rows_ = (sums * neighborhoods.is_used[:, None, None])[graph.point_of_row]
+        growths = self._pool_over_patches(sums, graph.rows[everyone.indices])
         return np.where(neighborhoods.is_used[:, None], growths, np.maximum(growths, _LEAST_GROWTH))
+
+    def _edge_sums(self, lists: Neighborhoods) -> Floats:
+        """For each list and k: its gains and its length. Without one edge, it gains edge k + 1."""
+        weights = np.minimum(lists.distances / self._unit_, 1 / LEAST_GROWTH) ** self.gamma
+        lengths = weights.cumsum(axis=1)[:, self.ranks_ - 1]
+        return np.stack([self.ranks_ * weights[:, self.ranks_] - lengths, lengths], axis=-1)
+
+    def _pool_over_patches(self, own: Floats, rows: Indices) -> Floats:
+        """The gains over the lengths, of each list together with those of its neighbours."""
+        totals = sum((self._sums_of_rows_[each] for each in rows.T[: self.n_neighbors]), own)
+        return np.asarray(totals[..., 0] / totals[..., 1])
 
     def _weigh_by_depth(self, neighborhoods: Neighborhoods, context: Context) -> Floats:
         rng = np.random.default_rng(as_seed(self.random_state))

@@ -92,6 +92,11 @@ class LocalPCA(RuleEstimator):
         fractions = neighborhoods.of_used(variances / variances.sum(axis=1, keepdims=True))
         return float(self._apply_rule(fractions.mean(axis=0, keepdims=True))[0])
 
+    def _score(self, queries: Neighborhoods, context: Context) -> Floats:
+        if self.variant == "voronoi":
+            return np.asarray(self.dimension_pw_[queries.indices[:, 0]])
+        return self._apply_rule(_variances_of_neighbors(queries, context))
+
     def _count_in_cells(self, neighborhoods: Neighborhoods, seed: int, context: Context) -> Floats:
         from sklearn.cluster import KMeans
 

@@ -1,0 +1,117 @@
+"""Rows among which new rows find their neighbours, again and again."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from intdim import _core
+from intdim._context import Context
+from intdim._data.arrays import as_table, is_frame, is_sparse
+from intdim._data.points import Points
+from intdim._errors import RowError
+from intdim._io.missing import explained
+from intdim._io.objects import as_stored, column_names, in_memory
+from intdim._search.backends import FASTEST, Backend, Index, Method
+from intdim._search.graph import NeighborGraph
+from intdim._search.neighborhoods import Neighborhoods
+from intdim._search.search import Search
+from intdim._search.ties import TIE
+from intdim._text import abridge
+from intdim._types import Indices
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedRows:
+    """It keeps the index that its first queries build. A pickled copy builds its own."""
+
+    points: Points
+    #: Those that may be neighbours.
+    rows: Indices
+    #: The names of the columns, if they have such.
+    names: list[str] | None
+    method: Method
+    memo: _core.Memo = field(default_factory=_core.Memo)
+
+    @classmethod
+    def of(
+        cls, neighborhoods: Neighborhoods, names: list[str] | None, search: Search
+    ) -> "PreparedRows":
+        """The points that are no outliers."""
+        rows = np.delete(neighborhoods.graph.rows, np.flatnonzero(neighborhoods.is_outlier))
+        method = FASTEST if search.device is None else _BuiltOnce(search.on_device)
+        return cls(neighborhoods.points, rows, names, method)
+
+    @staticmethod
+    def objection(neighborhoods: Neighborhoods) -> str | None:
+        """Why new rows cannot be measured against these."""
+        if neighborhoods.query_rows is not None:
+            return "only a sample of its rows is held: leave out n_queries"
+        if not neighborhoods.has_points or neighborhoods.metric.is_precomputed:
+            return "it has no coordinates"
+        return None
+
+    def neighborhoods(self, X: Any, k: int, context: Context) -> Neighborhoods:
+        """A list of `k` for each row of X. Points are numbered as the rows of `points` are.
+
+        A row that the query repeats is not its neighbour, just as a point is not its own.
+        """
+        if len(self.rows) <= k:
+            raise ValueError(
+                f"{k} neighbours need a reference of at least {k + 1} distinct rows, but it has "
+                f"{len(self.rows)}"
+            )
+        prepared, queries = (self.points, self.rows, self.memo), self._read(X, context)
+        found, distances = _core.nearest_prepared(queries, prepared, k + 1, self.method, context)
+        is_repeat = distances[:, :1] <= TIE * distances[:, 1:2]
+        lists = (np.where(is_repeat, each[:, 1:], each[:, :-1]) for each in (found, distances))
+        everyone = np.arange(self.points.n_rows)
+        graph = NeighborGraph(*lists, everyone, everyone, _points=self.points)  # type: ignore[call-arg]
+        return Neighborhoods.of(graph)
+
+    def _read(self, X: Any, context: Context) -> Points:
+        """X in the form, and under the transform, that the rows have."""
+        if isinstance(X, NeighborGraph):
+            raise TypeError("new rows must be coordinates, not a NeighborGraph")
+        values = in_memory(X)
+        if not (is_sparse(values) or is_frame(values)):
+            values = as_table(values)
+        self._check_columns(values.shape[1], column_names(X))
+        if is_sparse(values) != is_sparse(self.points.values):
+            from scipy.sparse import csr_array
+
+            values = values.toarray() if is_sparse(values) else csr_array(as_table(values))
+        try:
+            return Points.of(values, self.points.metric, context)
+        except RowError as error:
+            raise explained(error, as_stored(X)) from None
+
+    def _check_columns(self, count: int, names: list[str] | None) -> None:
+        if count != self.points.n_features:
+            # scikit-learn's checks ask for these words.
+            raise ValueError(
+                f"X has {count} features, but intdim is expecting {self.points.n_features} "
+                "features as input, which is what the reference has"
+            )
+        if names and self.names and names != self.names:
+            odd = [name for name, own in zip(names, self.names, strict=True) if name != own]
+            raise ValueError(
+                "X has other columns than the reference, or has them in another order: "
+                + abridge(odd)
+            )
+
+
+class _BuiltOnce:
+    """A back end that is only ever given the same rows."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._index: Index | None = None
+
+    def build(self, points: Points, rows: Indices) -> Index:
+        if self._index is None:
+            self._index = self._backend.build(points, rows)
+        return self._index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _BuiltOnce, (self._backend,)

@@ -1,0 +1,1 @@
+"""The dimension of each of many data sets."""
