@@ -12,12 +12,12 @@ ALONE := tests/test_threads.py tests/test_context.py
 demo: build
 	$(BIN)/python examples/demo.py
 
-test: build
+test: build $(VENV)/tools
 	cargo test --release --locked
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(addprefix --ignore ,$(ALONE))
 	$(BIN)/pytest $(ALONE)
 
-lint: build
+lint: build $(VENV)/tools
 	cargo fmt --check
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
@@ -28,11 +28,11 @@ lint: build
 		--allowlist tests/stub-allowlist.txt
 
 # Runs the worked examples too. The site starts at docs/_build/index.html.
-docs: build
+docs: build $(VENV)/tools
 	rm -rf docs/_build docs/gallery
 	$(BIN)/sphinx-build --quiet --fail-on-warning docs docs/_build
 
-format: $(VENV)/ready
+format: $(VENV)/tools
 	cargo fmt
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
@@ -47,5 +47,9 @@ peers: build
 $(VENV)/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet 'pip>=25.1'
-	$(BIN)/pip install --quiet --group dev
+	$(BIN)/pip install --quiet --group build
+	touch $@
+
+$(VENV)/tools: $(VENV)/ready
+	$(BIN)/uv pip install --quiet --group dev
 	touch $@

@@ -15,6 +15,7 @@ TABLES = {
     "sampled": ["large.py", "disk", "estimate", "cluster"],
     "files": ["files.py"],
     "fits": ["estimators.py"],
+    "many": ["many.py"],
     "agreement": ["agreement.py", "scikit-dimension"],
     "functions": ["functions.py", "--limit", "6"],
 }

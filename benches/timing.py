@@ -17,16 +17,18 @@ def race(
     contestants: Mapping[str, Callable[[], object]],
     rounds: int = 3,
     pause: float = _SECONDS_TO_SETTLE,
+    keeps_all: bool = False,
 ) -> dict[str, float]:
     """The best time of each contestant. They take turns, so that all meet the same noise.
 
-    One that is over three times as slow as the second fastest sits out the later rounds.
+    Unless it `keeps_all`, one that is over three times as slow as the second fastest sits out the
+    later rounds.
     """
     best = dict.fromkeys(contestants, np.inf)
     for round_number in range(rounds):
         cutoff = 3 * sorted(best.values())[:2][-1]
         for name, run in contestants.items():
-            if round_number == 0 or best[name] <= cutoff:
+            if round_number == 0 or keeps_all or best[name] <= cutoff:
                 time.sleep(pause)
                 best[name] = min(best[name], _take_turn(run))
     return best

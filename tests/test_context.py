@@ -47,9 +47,10 @@ def test_ctrl_c_stops_the_work_and_leaves_the_package_usable():
         interrupt(lambda: long_search("blocked"), after=1)
         slow = intdim.DANCo(100, max_dimension=10**5, full_scan=True)
         interrupt(lambda: slow.fit(large[:500]), after=1)
+        interrupt(lambda: intdim.profile([large] * 9, intdim.MLE(method="scan")), after=1)
         print(intdim.FastDANCo().fit(small).dimension_)
     """)
-    assert result.stdout.split() == ["interrupted"] * 3 + ["2.0"]
+    assert result.stdout.split() == ["interrupted"] * 4 + ["2.0"]
 
 
 def test_a_forked_child_works():
@@ -70,19 +71,31 @@ def test_a_log_gets_no_progress_bar():
     assert run("interrupt(long_search, after=2.6)").stderr == ""
 
 
-@pytest.mark.parametrize(("seconds", "has_bar"), [(0.3, False), (3, True)])
-def test_a_terminal_gets_a_progress_bar_for_long_work(seconds, has_bar):
+def on_a_terminal(code):
     import pty
     import termios
 
     screen, terminal = pty.openpty()
     if hasattr(termios, "tcsetwinsize"):
         termios.tcsetwinsize(terminal, (24, 80))
-    run(f"interrupt(long_search, after={seconds}); print('end', file=sys.stderr)", stderr=terminal)
+    run(f"{code}; print('end', file=sys.stderr)", stderr=terminal)
     shown = os.read(screen, 1 << 16)
     os.close(screen)
     os.close(terminal)
-    assert (b"Neighbours:" in shown) == has_bar
+    return shown
+
+
+@pytest.mark.parametrize(("seconds", "has_bar"), [(0.3, False), (3, True)])
+def test_a_terminal_gets_a_progress_bar_for_long_work(seconds, has_bar):
+    assert (b"Neighbours:" in on_a_terminal(f"interrupt(long_search, after={seconds})")) == has_bar
+
+
+@pytest.mark.parametrize(("holder", "shown"), [("list", b"left"), ("iter", b" in 00:02")])
+def test_a_profile_has_one_bar_for_all_its_members(holder, shown):
+    slow = "lambda X: threading.Event().wait(0.1) + 1"
+    output = on_a_terminal(f"intdim.profile({holder}([small] * 25), {slow}, n_jobs=1)")
+    assert b"Profile:" in output
+    assert shown in output
 
 
 def test_a_result_too_large_for_memory_gives_its_size():

@@ -68,8 +68,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    fn of(points: &Points, rows: &[usize]) -> Result<Self> {
-        let (scatter, unit) = spectra::scatter(points, rows)?;
+    fn of(rows: &[usize], (scatter, unit): (Vec<f64>, f64)) -> Result<Self> {
         let total: f64 = scatter.iter().sum();
         ensure!(total > 0.0, "the {} rows of a patch are all equal", rows.len());
         let mut fractions: Vec<f64> = scatter.iter().rev().map(|part| part / total).collect();
@@ -80,19 +79,27 @@ impl Shape {
 
 /// The shape of each patch.
 pub fn shapes(points: &Points, patches: &[&[usize]], control: &Control) -> Result<Vec<Shape>> {
-    measure_each(patches, control, |rows| Shape::of(points, rows))
+    let batches = patches
+        .chunk_by(|a, b| a.len() == b.len())
+        .flat_map(|scale| scale.chunks(spectra::batch_length(points, scale[0].len())));
+    let of_batch = |batch: &[&[usize]]| {
+        let scatters = batch.iter().zip(spectra::scatters(points, batch)?);
+        scatters.map(|(rows, scatter)| Shape::of(rows, scatter)).collect()
+    };
+    measure_batches(&Vec::from_iter(batches), control, of_batch)
 }
 
-/// In parallel, from the last patch. That is the largest, and the others then run beside it.
-pub(super) fn measure_each<T: Send>(
-    patches: &[&[usize]],
+/// In parallel, from the last batch. That has the largest patches, and the others run beside it.
+pub(super) fn measure_batches<T: Send>(
+    batches: &[&[&[usize]]],
     control: &Control,
-    measure: impl Fn(&[usize]) -> Result<T> + Sync,
+    measure: impl Fn(&[&[usize]]) -> Result<Vec<T>> + Sync,
 ) -> Result<Vec<T>> {
-    ensure!(patches.iter().all(|rows| rows.len() > 1), "each patch needs at least two rows");
-    let of_patch = |rows: &&[usize]| control.check().and_then(|()| measure(rows));
-    let descending = patches.par_iter().rev().with_max_len(1);
-    let mut found: Vec<T> = descending.map(of_patch).collect::<Result<_>>()?;
-    found.reverse();
-    Ok(found)
+    let of_batch = |batch: &&[&[usize]]| {
+        ensure!(batch.iter().all(|rows| rows.len() > 1), "each patch needs at least two rows");
+        control.check().and_then(|()| measure(batch))
+    };
+    let descending = batches.par_iter().rev().with_max_len(1);
+    let found: Vec<Vec<T>> = descending.map(of_batch).collect::<Result<_>>()?;
+    Ok(found.into_iter().rev().flatten().collect())
 }

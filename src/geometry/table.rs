@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
@@ -40,14 +40,14 @@ pub fn distances(points: &Points, control: &Control) -> Result<Vec<f64>> {
         blocks[i / ROWS * (i / ROWS + 1) / 2 + j / ROWS][(i % ROWS, j % ROWS)]
     };
     let squares = Vec::from_iter((0..n).map(|i| product(i, i)));
-    let mut distances = memory::filled(n * n, 0.0, control)?;
+    let (mut distances, unit) = (memory::filled(n * n, 0.0, control)?, unit(&frame));
     distances.par_chunks_mut(n).enumerate().try_for_each(|(i, row)| {
         for (j, out) in row.iter_mut().enumerate().filter(|&(j, _)| j != i) {
             let both = squares[i] + squares[j];
             let square = both - 2.0 * product(i, j);
             // Overflow and underflow fail this test too.
             let is_good = square > CANCELLED * both && square.is_normal() && square > 1e-200;
-            *out = if is_good { square.sqrt() * unit(&frame) } else { points.distance(i, j) };
+            *out = if is_good { square.sqrt() * unit } else { points.distance(i, j) };
         }
         control.check()
     })?;
@@ -87,7 +87,10 @@ fn products(
             }
         }
         let [a, b] = [0, n_sides - 1].map(|side| offsets[side].subrows(0, center.len()));
-        matmul(&mut products, Accum::Add, a.transpose(), b, 1.0, Par::Seq);
+        // Of a band with itself, only the lower half is read.
+        let (full, lower) = (BlockStructure::Rectangular, BlockStructure::TriangularLower);
+        let part = if n_sides == 1 { lower } else { full };
+        matmul(&mut products, part, Accum::Add, a.transpose(), full, b, full, 1.0, Par::Seq);
         control.check()?;
     }
     control.advance(1).map(|()| products)

@@ -4,13 +4,13 @@
 //! unexplained. On a smooth patch of dimension d, only noise is left after d of them.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Col, Mat, MatRef, Par, unzip, zip};
+use faer::{Accum, Mat, MatRef, Par};
 
-use super::patches::measure_each;
+use super::patches::measure_batches;
 use super::spectra::centered_offsets;
 use crate::exec::Control;
-use crate::numeric::linalg::{multiply, norm, orthonormalize};
-use crate::points::{Dense, Points};
+use crate::numeric::linalg::{add_columns, multiply, norm, orthonormalize, square};
+use crate::points::{Dense, Points, Values};
 use crate::{Error, Result};
 
 /// So many components enter the polynomial up to degree 3, and later ones up to degree 2. Cubic
@@ -41,23 +41,30 @@ pub fn components(
     let Points::Dense(dense) = points else {
         return Err(Error::Internal("unbending needs dense coordinates".into()));
     };
-    measure_each(patches, control, |rows| Ok(unbend(dense, rows)))
+    measure_batches(&Vec::from_iter(patches.chunks(1)), control, |one| {
+        Ok(vec![unbend(dense, one[0])])
+    })
 }
 
 fn unbend(dense: &Dense, rows: &[usize]) -> Vec<Component> {
     let (offsets, unit) = centered_offsets(dense, rows);
     let most_terms = (TERMS_PER_ROW * rows.len() as f64) as usize;
     let mut fit = Regression::new(offsets.transpose().to_owned(), most_terms);
-    let mut scores: Vec<Col<f64>> = Vec::new();
+    let mut scores: Vec<Vec<f64>> = Vec::new();
     let mut found = Vec::new();
     let mut n_terms = 1;
     loop {
-        let score = &fit.residuals * leading_axis(fit.scatter.as_ref());
+        let mut score = vec![0.0; rows.len()];
+        add_columns(&fit.residuals, &leading_axis(&fit.scatter), 1.0, &mut score);
         let per_degree = unit * unit / (rows.len() - n_terms) as f64;
-        let total = fit.residuals.squared_norm_l2();
-        let along = score.squared_norm_l2();
-        found.push(Component { variance: along * per_degree, remainder: total * per_degree });
-        scores.push(&score / score.norm_max().max(f64::MIN_POSITIVE));
+        let total: f64 =
+            (0..dense.n_features()).map(|j| square(fit.residuals.col_as_slice(j))).sum();
+        found.push(Component {
+            variance: square(&score) * per_degree,
+            remainder: total * per_degree,
+        });
+        rescale(&mut score);
+        scores.push(score);
 
         let terms = terms_of_last(&scores);
         n_terms += terms.ncols();
@@ -70,30 +77,43 @@ fn unbend(dense: &Dense, rows: &[usize]) -> Vec<Component> {
 }
 
 /// The monomials that the last of `scores` adds to the polynomial, one in each column.
-fn terms_of_last(scores: &[Col<f64>]) -> Mat<f64> {
+fn terms_of_last(scores: &[Vec<f64>]) -> Mat<f64> {
     let last = scores.len() - 1;
     let mut monomials = vec![vec![last]];
     monomials.extend((0..=last).map(|i| vec![i, last]));
     if last < CUBIC_COMPONENTS {
         monomials.extend((0..=last).flat_map(|i| (i..=last).map(move |j| vec![i, j, last])));
     }
-    let mut terms = Mat::full(scores[0].nrows(), monomials.len(), 1.0);
-    for (mut term, factors) in terms.col_iter_mut().zip(monomials) {
+    let mut terms = Mat::full(scores[0].len(), monomials.len(), 1.0);
+    for (j, factors) in monomials.into_iter().enumerate() {
         for factor in factors {
-            zip!(&mut term, &scores[factor]).for_each(|unzip!(term, score)| *term *= score);
+            let term = terms.col_as_slice_mut(j).iter_mut();
+            term.zip(&scores[factor]).for_each(|(term, score)| *term *= score);
         }
     }
     terms
 }
 
 /// By the power method, from the column that has the most variance.
-fn leading_axis(scatter: MatRef<f64>) -> Col<f64> {
+fn leading_axis(scatter: &Mat<f64>) -> Vec<f64> {
     let by_variance = |&i: &usize, &j: &usize| scatter[(i, i)].total_cmp(&scatter[(j, j)]);
-    let mut axis = scatter.col((0..scatter.ncols()).max_by(by_variance).unwrap_or(0)).to_owned();
+    let first = (0..scatter.ncols()).max_by(by_variance).unwrap_or(0);
+    let (mut axis, mut earlier) =
+        (scatter.col_as_slice(first).to_vec(), vec![0.0; scatter.ncols()]);
     for _ in 0..POWER_STEPS {
-        axis = scatter * (&axis / axis.norm_max().max(f64::MIN_POSITIVE));
+        rescale(&mut axis);
+        std::mem::swap(&mut axis, &mut earlier);
+        axis.fill(0.0);
+        add_columns(scatter, &earlier, 1.0, &mut axis);
     }
-    &axis / norm(axis.as_ref()).max(f64::MIN_POSITIVE)
+    let length = norm(&axis).max(f64::MIN_POSITIVE);
+    Vec::from_iter(axis.iter().map(|value| value / length))
+}
+
+/// Divides by the largest entry.
+fn rescale(vector: &mut [f64]) {
+    let scale = Values::F64(vector).largest_size().max(f64::MIN_POSITIVE).recip();
+    vector.iter_mut().for_each(|value| *value *= scale);
 }
 
 /// A least-squares fit of all columns, to which terms are added a few at a time.
@@ -124,7 +144,8 @@ impl Regression {
         matmul(&mut self.scatter, Accum::Add, weights.transpose(), &weights, -1.0, Par::Seq);
 
         let (n, known) = self.basis.shape();
-        self.basis.resize_with(n, known + terms.ncols(), |i, j| terms[(i, j - known)]);
+        self.basis.resize_with(n, known + terms.ncols(), |_, _| 0.0);
+        self.basis.subcols_mut(known, terms.ncols()).copy_from(terms);
     }
 }
 

@@ -1,9 +1,12 @@
 //! Dense matrix operations. Nearly all run on the calling thread, so they suit rayon tasks.
 
+use std::hint::black_box;
+
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, ColRef, Mat, MatMut, MatRef, Par, Side};
 
+use crate::simd::vectorized;
 use crate::{Error, Result};
 
 /// Writes `a * b` to `out`.
@@ -43,7 +46,7 @@ pub fn lower_gram(matrix: MatRef<f64>) -> Mat<f64> {
 }
 
 /// The dot product of two vectors.
-#[inline]
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
@@ -52,16 +55,66 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
             sums[lane] += a[lane] * b[lane];
         }
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    // Seeing the order below, the compiler would shuffle lanes inside the loop above.
+    black_box(sums).iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
-/// The length of a vector.
+/// The squared length of a vector.
 ///
-/// faer's `norm_l2` passes through subnormal numbers, which are slow on Intel's cores, so it only
-/// serves where squares would overflow or vanish.
-pub fn norm(vector: ColRef<f64>) -> f64 {
-    let square = vector.squared_norm_l2();
-    if (1e-250..1e250).contains(&square) { square.sqrt() } else { vector.norm_l2() }
+/// faer's norms pass through subnormal numbers, which are slow on Intel's cores.
+pub fn square(vector: &[f64]) -> f64 {
+    vectorized(
+        #[inline(always)]
+        || dot(vector, vector),
+    )
+}
+
+/// The length of a vector, at any magnitude.
+pub fn norm(vector: &[f64]) -> f64 {
+    let square = square(vector);
+    if (1e-250..1e250).contains(&square) {
+        square.sqrt()
+    } else {
+        ColRef::from_slice(vector).norm_l2()
+    }
+}
+
+/// The dot product of each of the first columns of a matrix with a vector.
+///
+/// This and [`add_columns`] are for matrices so small that faer's dispatch takes longer.
+pub fn dot_columns(matrix: &Mat<f64>, vector: &[f64], out: &mut [f64]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for (j, out) in out.iter_mut().enumerate() {
+                *out = dot(matrix.col_as_slice(j), vector);
+            }
+        },
+    );
+}
+
+/// Adds the first columns of a matrix to `out`, each times `factor` and its weight.
+pub fn add_columns(matrix: &Mat<f64>, weights: &[f64], factor: f64, out: &mut [f64]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            // Four at a time spare three of four stores.
+            let (fours, n) = (weights.as_chunks::<4>().0, out.len());
+            for (four, &[p, q, r, s]) in fours.iter().enumerate() {
+                let column = |j: usize| &matrix.col_as_slice(4 * four + j)[..n];
+                let (a, b, c, d) = (column(0), column(1), column(2), column(3));
+                for i in 0..n {
+                    out[i] += factor * ((p * a[i] + q * b[i]) + (r * c[i] + s * d[i]));
+                }
+            }
+            for (j, weight) in weights.iter().enumerate().skip(4 * fours.len()) {
+                let weight = factor * weight;
+                for (out, value) in out.iter_mut().zip(matrix.col_as_slice(j)) {
+                    *out += weight * value;
+                }
+            }
+        },
+    );
 }
 
 /// Orthonormal columns that span the given ones in the same order, by Gram and Schmidt's method.
@@ -69,28 +122,30 @@ pub fn norm(vector: ColRef<f64>) -> f64 {
 /// A column that adds nothing but rounding error is dropped, so flat data gets few.
 pub fn orthonormalize(mut columns: Mat<f64>) -> Mat<f64> {
     let mut rank = 0;
-    let mut dots = Mat::zeros(columns.ncols(), 1);
+    let (mut column, mut dots) = (vec![0.0; columns.nrows()], vec![0.0; columns.ncols()]);
     for j in 0..columns.ncols() {
-        let before = norm(columns.col(j));
-        let (done, rest) = columns.split_at_col_mut(j);
-        let (basis, mut column) = (done.subcols(0, rank), rest.subcols_mut(0, 1));
+        column.copy_from_slice(columns.col_as_slice(j));
+        let before = norm(&column);
         let mut length = before;
-        // The second pass removes what cancellation left of the first.
+        // A second pass removes what cancellation left of the first, if there was much.
         for _ in 0..2 {
             if length > 1e-12 * before {
-                multiply_into(dots.subrows_mut(0, rank), basis.transpose(), column.as_ref());
-                matmul(column.as_mut(), Accum::Add, basis, dots.subrows(0, rank), -1.0, Par::Seq);
-                length = norm(column.as_ref().col(0));
+                dot_columns(&columns, &column, &mut dots[..rank]);
+                add_columns(&columns, &dots[..rank], -1.0, &mut column);
+                length = norm(&column);
+            }
+            if length > 0.5 * before {
+                break;
             }
         }
         if length > 1e-12 * before {
-            for i in 0..columns.nrows() {
-                columns[(i, rank)] = columns[(i, j)] / length;
-            }
+            let (out, scale) = (columns.col_as_slice_mut(rank).iter_mut(), length.recip());
+            out.zip(&column).for_each(|(out, value)| *out = value * scale);
             rank += 1;
         }
     }
-    columns.subcols(0, rank).to_owned()
+    columns.truncate(columns.nrows(), rank);
+    columns
 }
 
 /// The eigenvalues of a symmetric matrix in ascending order, and an eigenvector in each column.

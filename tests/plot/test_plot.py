@@ -4,16 +4,8 @@ import intdim
 import numpy as np
 import pytest
 from intdim import plot
-from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
-
-
-@pytest.fixture
-def ax():
-    figure = Figure()
-    yield figure.add_subplot()
-    figure.draw_without_rendering()
 
 
 def test_the_scale_curve_and_its_band(ax, base):

@@ -102,7 +102,8 @@ def test_each_row_is_equally_likely_to_be_kept():
         monitor = Monitor(10, random_state=seed)
         for batch in rows.split([3, 30, 0, 1, 26]):
             monitor.update(batch)
-        assert len(kept := np.unique(monitor.rows).astype(int)) == 10
+        kept = np.unique(monitor.rows).astype(int)
+        assert len(kept) == 10
         counts[kept] += 1
     assert chisquare(counts).pvalue > 0.01
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lu
+from scipy.linalg import lu, qr
 
 from intdim._auto.patches import SMALLEST_FRACTION
 from intdim._types import Floats
@@ -97,7 +97,7 @@ def _leading_components(centered: Any) -> tuple[Floats, Floats]:
         axes = centered[: N_COMPONENTS + 8].T
         for _ in range(_N_ITERATIONS):
             axes = lu(centered.T @ (centered @ axes), permute_l=True, check_finite=False)[0]
-        centered = centered @ np.linalg.qr(axes)[0]
+        centered = centered @ qr(axes, mode="economic", check_finite=False)[0]
     centered = centered.astype(float)
     variances, axes = np.linalg.eigh(centered.T @ centered / len(centered))
     count = min(np.count_nonzero(variances > SMALLEST_FRACTION * variances[-1]), N_COMPONENTS)

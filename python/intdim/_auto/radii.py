@@ -84,7 +84,7 @@ class Radii:
         return float(np.interp(reading, readings, np.arange(len(readings))))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _readings_of_balls(n_points: int) -> Floats:
     """For each dimension from 0. A curve has no bias."""
     size = int(np.clip(n_points, *_BALL_SIZES))

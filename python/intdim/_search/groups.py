@@ -74,6 +74,12 @@ def find_groups(neighborhoods: Neighborhoods, context: Context) -> Groups:
     return Groups._make(np.r_[first, second] for first, second in zip(large, small, strict=True))
 
 
+def may_have_groups(distances: Floats) -> bool:
+    """A quick test. In many dimensions, nearly all clean data has no gap that is wide enough."""
+    has_gap = (distances[:, 1:] >= _ISOLATION * distances[:, :-1]).any()
+    return bool(has_gap or distances[:, 0].max() >= _ISOLATION * distances[:, 0].min())
+
+
 def has_unexplained_gaps(distances: Floats) -> bool:
     """Whether some first steps are far longer than the short ones allow. It takes no later step."""
     steps = _steps(distances[:, :2])

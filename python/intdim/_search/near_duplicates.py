@@ -13,7 +13,14 @@ import numpy as np
 from scipy.special import gammainc
 
 from intdim._context import Context
-from intdim._search.groups import THIN, THIN_IN_ONE_LIST, Groups, find_groups, outer_step
+from intdim._search.groups import (
+    THIN,
+    THIN_IN_ONE_LIST,
+    Groups,
+    find_groups,
+    may_have_groups,
+    outer_step,
+)
 from intdim._search.keys import GROUPED_FRACTION, share_only_a_key
 from intdim._search.lists import merged, outer_radii
 from intdim._search.neighborhoods import Neighborhoods
@@ -61,6 +68,8 @@ def merge_near_duplicates(
 ) -> Neighborhoods:
     """With one point for each group. Rows are judged by their first `rank` neighbours."""
     judged, n_lists = neighborhoods.nearest(rank), len(neighborhoods.used)
+    if not may_have_groups(judged.distances):
+        return neighborhoods
     sure = _in_excess(find_groups(judged, context), n_lists)
     if not len(sure.points):
         return neighborhoods

@@ -41,10 +41,17 @@ def look_up(n_points: int, k: int, cap: int) -> Floats | None:
     if not all(table[axis][0] <= position[axis] <= table[axis][-1] for axis in "kn"):
         return None
     values = table["coefficients"]
-    for axis in "knd":
-        values = np.einsum("xi,i...->x...", _basis(table[axis], position[axis]), values)
-        values = values if axis == "d" else values[0]
-    return _decode(values, dimensions)
+    for axis in "kn":
+        values = np.einsum("i,i...->...", _basis(table[axis], position[axis])[0], values)
+    return _decode(
+        np.einsum("xi,ij->xj", _basis_of_dimensions()[: len(dimensions)], values), dimensions
+    )
+
+
+@cache
+def _basis_of_dimensions() -> Floats:
+    dimensions = np.arange(MIN_DIMENSION, MAX_DIMENSION + 1)
+    return _basis(_load()["d"], coordinates(1, MIN_NEIGHBORS, dimensions)["d"])
 
 
 def _basis(knots: Floats, positions: Any) -> Floats:

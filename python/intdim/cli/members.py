@@ -11,6 +11,7 @@ import numpy as np
 
 from intdim._io.files import read_files
 from intdim._io.folders import Listing
+from intdim._io.formats import known_format
 from intdim._io.members import arrays_in, read_labels, with_all_axes
 from intdim._io.options import Options
 from intdim._io.stored import OTHER_FILE, StoredRows
@@ -24,8 +25,9 @@ class Members:
         self._flags, self._options = flags, options_of(flags)
         listing = Listing.of([Path(name) for name in flags.files])
         beside = {Path(name).resolve() for name in (flags.mask, flags.labels) if name}
+        # A folder may hold the mask or the labels too.
+        beside -= {Path(name).resolve() for name in flags.files}
         self._files = [path for path in listing.files if path.resolve() not in beside]
-        self._files = self._files or listing.files
         self._skipped_rows: list[int] | None = None
         #: What the files held besides the rows that are measured.
         self.left_out = dict.fromkeys(listing.other_files, OTHER_FILE)
@@ -70,7 +72,7 @@ class Members:
     def _read_mask(self) -> Any:
         if (name := self._flags.mask) is None:
             return None
-        is_file = Path(name).exists() or "." in name
+        is_file = Path(name).exists() or known_format(Path(name))
         path, key = (name, None) if is_file else (self._files[0], name)
         if key is not None and len(self._files) > 1:
             raise ValueError("with several files, --mask must name a file of its own")
@@ -78,13 +80,13 @@ class Members:
 
     def _read_labels(self) -> list[Any] | None:
         name = self._flags.groups
-        if self._flags.labels is not None:
-            return read_labels(self._flags.labels, name, Options())[0]
-        if name is None:
+        if name is None and self._flags.labels is None:
             return None
-        if len(self._files) > 1:
+        if self._flags.labels is None and len(self._files) > 1:
             raise ValueError("with several files, say which holds the groups with --labels")
-        labels, is_among_features = read_labels(self._files[0], name, self._options)
-        if is_among_features:
+        path = self._flags.labels or self._files[0]
+        is_data = any(path.resolve() == each.resolve() for each in self._files)
+        labels, is_column = read_labels(path, name, self._options if is_data else Options())
+        if is_data and is_column:
             self._options = replace(self._options, exclude=[*self._options.exclude, name])
         return labels

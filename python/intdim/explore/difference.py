@@ -31,6 +31,8 @@ _N_SPLITS = 16
 _DOUBT, _N_DOUBTED_VALUES = 0.5, 33
 #: No probability from the networks is trusted to be smaller.
 _LEAST_PROBABILITY = 1e-3
+#: An answer is probable if it is twice as likely as all others together.
+_PROBABLE = 2 / 3
 #: Readings this close differ by rounding alone.
 _LEAST_ERROR = 1e-4
 
@@ -103,7 +105,8 @@ def difference(
     what the neighbourhoods read, so two of them differ by sampling error alone. That is measured
     on random halves of the rows, for a t-test. Any other dimension is inferred from those readings,
     so the test takes `estimate`'s probability of each candidate. Two shapes, or two levels of
-    noise, therefore do not differ if their dimension is the same.
+    noise, therefore do not differ if their dimension is the same. Where two probable answers
+    differ in the proportion in which their readings do, the t-test decides again.
 
     Parameters
     ----------
@@ -154,11 +157,13 @@ def difference(
             except ValueError as error:
                 raise ValueError(f"{name}: {error}") from error
         first, second = fits
-        if first.is_a_reading and second.is_a_reading:
+        change = first.dimension_ - second.dimension_
+        if first.dimension_ == first.reading and second.dimension_ == second.reading:
             test = _by_sampling(first, second, paired, rng, context)
         else:
             test = _by_probabilities(first, second)
-    change = first.dimension_ - second.dimension_
+            if test.low <= 0 <= test.high and _err_alike(first, second):
+                test = _sharpened(test, _by_sampling(first, second, paired, rng, context))
     interval = min(test.low, change), max(test.high, change)
     estimates = Estimate._of(first), Estimate._of(second)
     return Difference(change, interval, test.p_value, estimates, len(draws[0]), test.basis)
@@ -179,11 +184,16 @@ class _Fit(AutoFit):
         return super()._report(analysis)
 
     @property
-    def is_a_reading(self) -> bool:
-        """Whether the answer is just what the neighbourhoods read."""
+    def reading(self) -> float:
+        """What the neighbourhoods read, which an effective dimension is. NaN for a sample."""
         radii = self.analysis.measurements.radii
         is_whole = self.analysis.neighborhoods.query_rows is None
-        return is_whole and radii is not None and self.dimension_ == radii.corrected
+        return radii.corrected if is_whole and radii is not None else np.nan
+
+    @property
+    def is_probable(self) -> bool:
+        values, probabilities = self.distribution()
+        return bool(probabilities[values == self.dimension_].sum() > _PROBABLE)
 
     def read_half(self, is_in: Any, context: Context) -> float:
         """The logarithm of that reading, among some of the rows."""
@@ -229,14 +239,32 @@ def _by_sampling(
         is_in = rng.permutation(n_rows) < n_rows // 2
         for side, fit in enumerate((first, second)):
             halves = [fit.read_half(each, context.unreported()) for each in (is_in, ~is_in)]
-            gaps[split, side] = fit.dimension_ * (halves[0] - halves[1]) / 2
+            gaps[split, side] = fit.reading * (halves[0] - halves[1]) / 2
         context.report(split + 1, _N_SPLITS)
     squares = np.diff(gaps) ** 2 if paired else gaps**2
-    error = max(np.sqrt(squares.sum() / _N_SPLITS), _LEAST_ERROR * first.dimension_)
-    change, reach = first.dimension_ - second.dimension_, -stdtrit(_N_SPLITS, _TAIL) * error
+    error = max(np.sqrt(squares.sum() / _N_SPLITS), _LEAST_ERROR * first.reading)
+    change, reach = first.reading - second.reading, -stdtrit(_N_SPLITS, _TAIL) * error
     p_value = 2 * stdtr(_N_SPLITS, -abs(change) / error)
     basis = "the sampling of the rows" + ", in pairs" * paired
     return _Test(float(change - reach), float(change + reach), float(p_value), basis)
+
+
+def _err_alike(first: _Fit, second: _Fit) -> bool:
+    """Whether probable answers differ in about the proportion in which the readings do.
+
+    What doubt remains is then the same for both, as it is for two balls, and cancels.
+    """
+    of_answers = np.log(first.dimension_ / second.dimension_)
+    of_readings = np.log(first.reading / second.reading)
+    is_in_proportion = of_answers != 0 and 0.5 < of_readings / of_answers < 2
+    return bool(is_in_proportion) and first.is_probable and second.is_probable
+
+
+def _sharpened(test: _Test, sampling: _Test) -> _Test:
+    """The readings settle the sign of the difference, but not its size."""
+    if sampling.low > 0:
+        return sampling._replace(high=max(test.high, sampling.high))
+    return sampling._replace(low=min(test.low, sampling.low)) if sampling.high < 0 else test
 
 
 def _by_probabilities(first: _Fit, second: _Fit) -> _Test:

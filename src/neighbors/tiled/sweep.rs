@@ -51,6 +51,9 @@ impl<C: Code, R: Collector> Kernel for Sweep<'_, C, R> {
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
         let (queries, n_words) = (self.queries.1.clone(), self.code.n_words());
+        // A few queries need not pay for a whole panel.
+        let queries =
+            queries.start..queries.end.min(self.queries.0.n_rows.next_multiple_of(QUERIES));
         let n_groups = self.rows.1.len() / LANES;
         // Only long rows have totals that must wait for the next chunk.
         let n_waiting = if n_words > CHUNK { queries.len() } else { QUERIES };
