@@ -51,5 +51,5 @@ $(VENV)/ready: pyproject.toml
 	touch $@
 
 $(VENV)/tools: $(VENV)/ready
-	$(BIN)/uv pip install --quiet --group dev
+	$(BIN)/uv pip install --quiet --group tools
 	touch $@

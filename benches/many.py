@@ -1,4 +1,4 @@
-"""Many data sets in one call, and new rows against a reference, beside the loops that they replace."""
+"""Many data sets in one call, and new rows against a reference, beside the loops they replace."""
 
 from functools import partial
 from itertools import cycle

@@ -101,5 +101,5 @@ def _open_bar(label: str, *, has_end: bool) -> Any:
         disable=False if in_notebook else None,
         leave=False,
         miniters=0,
-        bar_format="{l_bar}{bar}| {remaining} left" if has_end else "{desc}: {n:.0f} in {elapsed}",
+        bar_format="{l_bar}{bar}| {remaining} left" if has_end else "{desc}: {n:.0f} done",
     )

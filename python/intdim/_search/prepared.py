@@ -33,6 +33,15 @@ class PreparedRows:
     method: Method
     memo: _core.Memo = field(default_factory=_core.Memo)
 
+    def __eq__(self, other: object) -> bool:
+        """Whether both would give the same lists, so that equal fits have equal attributes."""
+        return isinstance(other, PreparedRows) and self._digest() == other._digest()
+
+    def _digest(self) -> Any:
+        import joblib
+
+        return joblib.hash((self.points.values, vars(self.points.metric), self.rows, self.names))
+
     @classmethod
     def of(
         cls, neighborhoods: Neighborhoods, names: list[str] | None, search: Search
@@ -64,9 +73,10 @@ class PreparedRows:
         prepared, queries = (self.points, self.rows, self.memo), self._read(X, context)
         found, distances = _core.nearest_prepared(queries, prepared, k + 1, self.method, context)
         is_repeat = distances[:, :1] <= TIE * distances[:, 1:2]
-        lists = (np.where(is_repeat, each[:, 1:], each[:, :-1]) for each in (found, distances))
+        found = np.where(is_repeat, found[:, 1:], found[:, :-1])
+        distances = np.where(is_repeat, distances[:, 1:], distances[:, :-1])
         everyone = np.arange(self.points.n_rows)
-        graph = NeighborGraph(*lists, everyone, everyone, _points=self.points)  # type: ignore[call-arg]
+        graph = NeighborGraph(found, distances, everyone, everyone, _points=self.points)
         return Neighborhoods.of(graph)
 
     def _read(self, X: Any, context: Context) -> Points:

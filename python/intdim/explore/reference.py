@@ -33,7 +33,9 @@ class _Field(NamedTuple):
         is_link = distances[:, -1:] <= SWAMPED * self.radii[rows]
         is_link &= np.arange(self.length) < count_before_gap(distances)[:, None]
         n_links, inverses = is_link.sum(axis=1), (is_link / self.values[rows]).sum(axis=1)
-        return np.divide(n_links, inverses, out=raw_scores(distances[:, :-1]), where=n_links > 0)
+        values = raw_scores(distances[:, :-1])
+        np.divide(n_links, inverses, out=values, where=n_links > 0)
+        return values
 
 
 @documented

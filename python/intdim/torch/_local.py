@@ -70,7 +70,7 @@ def local_dimension(
     queries, rows = queries.to(wide) - origin, rows.to(wide) - origin
     squares = rows.square().sum(dim=1)
     radii = torch.cat(
-        [_radii(block, rows, squares, n_neighbors) for block in queries.split(_BLOCK)]
+        [_radii(block, rows, squares, n_neighbors) for block in torch.split(queries, _BLOCK)]
     )
 
     mean, last = radii[:, :-1].mean(dim=1), radii[:, -1]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from intdim._auto.result import Estimate, estimate
 from intdim._data.arrays import as_floats, as_table
@@ -63,7 +64,7 @@ class Monitor:
     def reset(self) -> None:
         """Forget all rows, as at the start of an epoch."""
         self.n_seen = 0
-        self._rows: AnyFloats = np.empty((0, 0), np.float32)
+        self._rows: NDArray[Any] = np.empty((0, 0), np.float32)
         self._rng = np.random.default_rng(self._seed)
 
     def update(self, batch: Any, mask: Any = None) -> None:
