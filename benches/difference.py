@@ -9,6 +9,7 @@ import numpy as np
 from families import set_aside
 from intdim.datasets import make
 from numpy.random import Generator
+from scipy.signal import lfilter
 from timing import print_header, print_row
 
 N_ROWS = 2000
@@ -54,6 +55,20 @@ def effective_paired(rng: Generator) -> Pairs:
         yield rows + 0.3 * decaying(rng), rows + 0.3 * decaying(rng), True
 
 
+def by_donor(rng: Generator) -> Pairs:
+    def draw() -> np.ndarray:
+        return np.repeat(decaying(rng)[:50], N_ROWS // 50, axis=0) + decaying(rng)
+
+    return ((draw(), draw(), False) for _ in range(4))
+
+
+def in_time(rng: Generator) -> Pairs:
+    def draw() -> np.ndarray:
+        return lfilter([1], [1, -0.7], decaying(rng), axis=0)
+
+    return ((draw(), draw(), False) for _ in range(4))
+
+
 def measurements(rng: Generator) -> Pairs:
     """Two draws of each family, which differ in their sensors too."""
     plain = [family for family in set_aside.FAMILIES.values() if not family.options]
@@ -75,6 +90,8 @@ CASES: dict[str, Callable[[Generator], Pairs]] = {
     "the same rows of 10 under two networks, paired": two_models,
     "two samples with ever weaker directions": effective,
     "two noisy copies of such a sample, paired": effective_paired,
+    "such samples from 50 donors each": by_donor,
+    "such samples in time, with a correlation of 0.7": in_time,
     "two draws of a simulated measurement": measurements,
     "shapes of 10 and 11": ten_and_eleven,
     "the same, bent": curved_ten_and_eleven,

@@ -51,7 +51,7 @@ from .estimators.spectral.ppca import PPCA as PPCA
 from .estimators.spectral.sepca import SePCA as SePCA
 from .estimators.spectral.sppca import SPPCA as SPPCA
 from .explore.compare import compare as compare
-from .explore.difference import difference as difference
+from .explore.differences.difference import difference as difference
 from .explore.local import local_dimension as local_dimension
 from .explore.profiles.profile import profile as profile
 from .explore.reference import Reference as Reference

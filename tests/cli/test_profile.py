@@ -57,6 +57,29 @@ def test_a_mask_beside_the_layers(answers, pool):
         assert answers(f"{line} --pool {pool}") == expected(STATES, MASK, pool)
 
 
+def test_a_mask_in_the_file_is_never_a_data_set_and_nor_are_the_tokens(run, answers):
+    stack = np.stack(list(STATES.values()))
+    np.savez("states.npz", states=stack, attention_mask=MASK, input_ids=LAYERS["layer5"][:40, :6])
+    assert "pass --mask attention_mask" in run("profile states.npz", fails=True)
+    assert answers("states.npz --mask attention_mask") == expected(stack, MASK)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [("10.0 2 0.5", [0.5, 2, 10]), ("07 1_0 2", ["07", "1_0", "2"]), ("1.10 1.1 é", None)],
+)
+def test_labels_are_numbers_only_if_nothing_is_lost(answers, cells, labels):
+    np.save("rows.npy", X)
+    Path("labels.txt").write_text("\n".join(cells.split() * 80) + "\n", "utf-8-sig", newline="\r\n")
+    assert list(answers("rows.npy --labels labels.txt")) == (labels or sorted(cells.split()))
+
+
+def test_labels_as_strings_in_hdf5(answers):
+    with h5py.File("cells.h5", "w") as file:
+        file["X"], file["kind"] = X, TYPES.astype("S")
+    assert answers("cells.h5 --groups kind") == expected(X, groups=TYPES.astype(str))
+
+
 def test_groups_from_a_column_an_array_or_another_file(answers):
     TABLE.to_csv("cells.csv", index=False)
     TABLE.to_parquet("cells.parquet")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from intdim import difference, estimate
 from intdim.datasets import add_noise, make
+from scipy.signal import lfilter
 from scipy.stats import binomtest
 
 
@@ -48,9 +49,33 @@ def test_the_sampling_error_is_that_of_fresh_samples(paired):
     assert binomtest(n_rejected, 40, 0.05, "greater").pvalue > 0.01
     tested = [result for result in results if "of the rows" in result.basis]
     assert len(tested) > 30
-    # Student's quantile with 16 degrees is 2.12. Forty values give a deviation to about 11%.
-    errors = [np.ptp(result.interval) / 2 / 2.12 for result in tested]
+    # Student's quantile with 10.6 degrees is 2.21. Forty values give a deviation to about 11%.
+    errors = [np.ptp(result.interval) / 2 / 2.21 for result in tested]
     assert np.std([result.difference for result in tested]) == pytest.approx(np.mean(errors), 0.35)
+
+
+def in_time(seed):
+    return lfilter([1], [1, -0.7], decaying(seed, 700), axis=0)[100:]
+
+
+def by_donor(seed):
+    return np.repeat(decaying([*seed, 0], 40), 15, axis=0) + decaying([*seed, 1], 600)
+
+
+@pytest.mark.parametrize(("draw", "theiler"), [(in_time, 20), (by_donor, 0)])
+def test_rows_that_depend_on_each_other_keep_the_level(draw, theiler):
+    pairs = ((draw([seed, 0]), draw([seed, 1])) for seed in range(30))
+    n_rejected = sum(difference(*pair, theiler=theiler).p_value < 0.05 for pair in pairs)
+    assert binomtest(n_rejected, 30, 0.05, "greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-3])
+@pytest.mark.parametrize("paired", [False, True])
+def test_repeated_rows_do_not_count_towards_the_size(paired, jitter):
+    B = decaying(0, 900)
+    result = difference(np.repeat(B[::3], 3, axis=0) + jitter * decaying(1, 900), B, paired)
+    assert [each.n_points for each in result.estimates] == [result.n_rows] * 2 == [300] * 2
+    assert result.p_value > 0.05
 
 
 def test_pairing_finds_a_change_that_sampling_would_hide():

@@ -3,6 +3,8 @@
 import threading
 import time
 import weakref
+from datetime import datetime
+from pathlib import Path
 
 import anndata
 import intdim
@@ -12,12 +14,18 @@ import polars as pl
 import pytest
 from intdim import MLE, TwoNN, estimate, neighbor_graph, profile
 from intdim.datasets import make
+from intdim.explore.profiles.measure import Measure
 from scipy.sparse import coo_array, csr_array
 from scipy.spatial.distance import cdist
+from tqdm import tqdm
 
 
 def cloud(dimension, n_rows=200, seed=0):
     return make("gaussian", n_rows, dimension=dimension, n_features=12, random_state=seed).X
+
+
+def with_bar(sets):
+    return tqdm(iter(sets), disable=True)
 
 
 def twonn(X, **settings):
@@ -42,7 +50,7 @@ TEXTS = [STATES[i][MASK[i] == 1] for i in (0, 1, 2, 3, 5)]
 
 
 @pytest.mark.parametrize(
-    "holder", [list, tuple, iter, lambda sets: np.array(sets, dtype=object), enumerate]
+    "holder", [list, tuple, iter, lambda sets: np.array(sets, dtype=object), enumerate, with_bar]
 )
 def test_ragged_data_sets_get_the_answers_of_a_loop(holder):
     result, expected = profile(holder(CLOUDS)), [estimate(X) for X in CLOUDS]
@@ -173,6 +181,40 @@ def test_groups_are_subsampled_to_one_size():
     assert "equal size: 90 rows" in str(result)
 
 
+def test_only_distinct_rows_make_a_group_s_size():
+    X = np.vstack([np.repeat(NUMBERED[:60], 5, axis=0), NUMBERED[100:]])
+    seen, _ = rows_seen(X, groups=np.arange(600) // 300)
+    assert {(len(rows), len(np.unique(rows, axis=0))) for rows in seen} == {(60, 60)}
+
+
+def test_the_groups_of_all_data_sets_have_one_size():
+    table = pd.DataFrame(NUMBERED)
+    frames = [table.assign(type=np.arange(400) < n_first) for n_first in (150, 60)]
+    assert [member.n_rows for member in profile(frames, len, groups="type")] == [60] * 4
+    later = profile(iter(frames), len, groups="type")
+    np.testing.assert_array_equal(later.dimensions, [150, 150, 150, np.nan])
+
+
+def test_one_batch_is_not_taken_for_a_stack():
+    maps = np.random.default_rng(0).normal(size=(120, 4, 3, 3))
+    assert profile(maps, np.size, pool="flatten").dimensions.tolist() == [maps.size]
+    for batch in (maps, maps[..., 0]):
+        assert profile(batch, np.size, groups=[0, 1] * 60).dimensions.sum() == batch.size
+    assert "stack of 120" in profile(maps, len).notes[0]
+
+
+def test_any_scalar_is_a_label():
+    assert profile([(Path("a"), NUMBERED)], len).labels == [Path("a")]
+    days = np.array(["2020-01-02", "2020-01-01"] * 200, dtype="M8[ns]")
+    assert profile(NUMBERED, len, groups=days).labels == [datetime(2020, 1, n) for n in (1, 2)]
+
+
+@pytest.mark.parametrize(("n_rows", "n_queries"), [(79_999, None), (80_000, 16_000)])
+def test_a_member_is_sampled_later_and_more_densely_than_alone(n_rows, n_queries):
+    fit = Measure.of(None, {}, 0).estimator
+    assert fit._search_for(np.broadcast_to(0.0, (n_rows, 768))).n_queries == n_queries
+
+
 def test_a_group_gets_the_median_and_the_range_of_its_subsamples():
     means = [rows.mean() for rows in rows_seen(NUMBERED, groups=LABELS)[0][1:]]
     member = profile(NUMBERED, np.mean, groups=LABELS)["b"]
@@ -266,9 +308,12 @@ def test_members_run_side_by_side():
     assert profile(EQUAL[:2], lambda X: both.wait() + 1, n_jobs=2).dimensions.sum() == 3
 
 
-def test_an_error_of_the_generator_is_raised():
+def test_an_error_of_the_generator_loses_no_member():
+    result = profile(EQUAL[0] * (1 / i) for i in (2, 1, 0, 1))
+    np.testing.assert_array_equal(result.dimensions, [2, 2, np.nan])
+    assert "ZeroDivisionError" in result[2].reason
     with pytest.raises(ZeroDivisionError):
-        profile(EQUAL[0] * (1 / i) for i in (2, 1, 0))
+        profile(EQUAL[0] * (1 / i) for i in (0, 1))
 
 
 def test_the_table_the_frame_and_the_page():

@@ -39,6 +39,32 @@ def test_repeats_are_no_neighbours():
     np.testing.assert_array_equal(raw(QUERIES, np.vstack([X, X])), raw(QUERIES))
 
 
+@pytest.mark.parametrize("n_copies", [0, 3])
+def test_nor_are_rounded_copies(n_copies):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(800, 40))
+    reference = np.vstack([rows, *(rows[0] + rng.normal(0, 1e-3, (n_copies, 40)))])
+    query = rows[:1].astype(np.float16)
+    np.testing.assert_allclose(raw(query, reference), naive(rows[:1], rows), rtol=0.01)
+    np.testing.assert_allclose(raw(query, reference, clean="duplicates"), naive(query, reference))
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 30])
+def test_close_rows_by_chance_are_neighbours(dimension):
+    rows, queries = np.split(np.random.default_rng(0).random((4000, dimension)), [1000])
+    np.testing.assert_allclose(raw(queries, rows), naive(queries, rows))
+
+
+def test_an_array_that_is_filled_again_is_noticed():
+    buffer = X.copy()
+    reference = Reference(buffer)
+    buffer[:] = X[::-1]
+    with pytest.raises(ValueError, match="was changed"):
+        raw(QUERIES, reference)
+    with pytest.raises(ValueError, match=r"pass X\[None\]"):
+        raw(QUERIES[0])
+
+
 @pytest.mark.parametrize("smoothing", [0, 6])
 def test_no_query_affects_another(smoothing):
     reference = Reference(X)

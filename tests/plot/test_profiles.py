@@ -43,3 +43,8 @@ def test_layers_get_a_line_for_each_group_or_one_for_all_texts(ax):
 def test_it_takes_only_profiles(ax, base):
     with pytest.raises(TypeError, match="must be a Profile"):
         plot.profile([intdim.estimate(base)], ax=ax)
+
+
+def test_members_that_share_a_label_are_not_dropped(ax):
+    with pytest.raises(ValueError, match="share a label"):
+        plot.profile(profile([("a", X), ("a", X)], len), ax=ax)

@@ -99,6 +99,17 @@ def test_small_clusters_apart_from_the_data_are_no_groups(size):
     assert MLE().fit(X).n_near_duplicates_ == 0
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_clusters_of_every_size_and_width_are_no_groups(seed):
+    """As in the tokens of a text, where each word is a cluster."""
+    rng, frequencies = np.random.default_rng(seed), 1 / np.arange(1, 3001)
+    words = rng.choice(3000, 12_000, p=frequencies / frequencies.sum())
+    centers, widths = rng.normal(size=(3000, 12)), rng.lognormal(-2.2, 0.6, (3000, 1))
+    X = rng.normal(centers[words], widths[words])
+    assert lost(X) < 0.05
+    assert lost(X, n_queries=2000) < 0.05
+
+
 @pytest.mark.parametrize("thin", [2, 3, 5])
 @pytest.mark.parametrize("offset", [0, 20])
 def test_each_part_may_have_its_own_jitter(thin, offset):

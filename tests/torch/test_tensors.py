@@ -1,7 +1,9 @@
 """Tensors go wherever arrays go."""
 
+import pickle
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import intdim
 import numpy as np
@@ -102,13 +104,55 @@ def test_other_forms(tmp_path):
         twonn(tensor.to("meta"))
 
 
-def test_a_cuda_tensor_is_searched_where_it_lies():
-    class OnCuda:
-        is_cuda, device = True, torch.device("cuda:1")
+class AsIfCuda(torch.Tensor):
+    is_cuda = True
 
-    assert back_end.choose_device(OnCuda(), None) == torch.device("cuda:1")
-    assert back_end.choose_device(OnCuda(), "cpu") == torch.device("cpu")
-    assert back_end.choose_device(ROUNDED, None) is None
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        intdim.neighbor_graph,
+        intdim.estimate,
+        intdim.local_dimension,
+        intdim.scale_curve,
+        intdim.TwoNN().fit,
+        lambda X: intdim.compare(X, ["MLE"]),
+        lambda X: intdim.difference(X, X),
+        lambda X: intdim.local_dimension(PLAIN, reference=X, smoothing=0),
+        lambda X: intdim.profile([X], "TwoNN"),
+        lambda X: intdim.profile(X, "TwoNN", groups=LABELS),
+        lambda X: intdim.profile(X.reshape(60, 5, 12), "TwoNN", pool="last"),
+    ],
+)
+def test_a_cuda_tensor_is_searched_where_it_lies(call, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "current_stream", Mock())
+    monkeypatch.setattr(back_end, "_Index", index := Mock(wraps=back_end._Index))
+    call(ROUNDED)
+    index.assert_not_called()
+    call(ROUNDED.as_subclass(AsIfCuda))
+    index.assert_called()
+
+
+def test_a_pickled_reference_needs_no_device(monkeypatch):
+    kept = intdim.MLE(device="cpu").fit(PLAIN), intdim.Reference(PLAIN, device="cpu")
+
+    def scores(fit, reference):
+        return fit.score_samples(X + 0.1), intdim.local_dimension(X + 0.1, reference=reference)
+
+    saved, expected = pickle.dumps(kept), scores(*kept)
+    monkeypatch.delattr(back_end, "_Index")
+    np.testing.assert_array_equal(scores(*pickle.loads(saved)), expected)
+
+
+def test_methods_from_elsewhere_get_arrays(move):
+    assert intdim.profile([2 * move(PLAIN)], np.linalg.matrix_rank)[0].dimension == 12
+
+
+def test_an_output_with_two_stacks_of_layers_is_refused():
+    from transformers.modeling_outputs import Seq2SeqModelOutput
+
+    with pytest.raises(ValueError, match="decoder_hidden_states"):
+        intdim.profile(Seq2SeqModelOutput(ROUNDED, encoder_hidden_states=(ROUNDED,)))
 
 
 def test_a_transformer_s_output_goes_in_as_it_comes():

@@ -129,3 +129,21 @@ def test_it_pools_tokens_under_a_mask():
         monitor = Monitor(pool=pool)
         monitor.update(states, mask)
         assert sorted(monitor.rows.tolist()) == sorted(expected.reshape(-1, 2).tolist())
+
+
+def test_a_far_first_row_costs_the_others_no_precision():
+    z = randn(128, 16)
+    torch.testing.assert_close(local_dimension(torch.cat([1e8 * z[:1], z]))[1:], naive(z).float())
+
+
+def test_half_precision_stays_finite_as_a_batch_vanishes():
+    z = (1e-7 * randn(128, 16)).half().requires_grad_()
+    local_dimension(z).log().mean().backward()
+    assert z.grad.isfinite().all()
+
+
+def test_a_batch_that_overflows_does_not_end_the_monitoring():
+    monitor, batch = Monitor(), randn(300, 3)
+    with pytest.warns(intdim.DataWarning, match="left out"):
+        monitor.update(torch.cat([batch[:5] / 0, batch]))
+    assert (monitor.n_seen, float(monitor.compute())) == (300, 3)

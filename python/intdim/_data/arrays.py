@@ -32,6 +32,12 @@ def is_tensor(X: Any) -> bool:
     return hasattr(type(X), "detach")
 
 
+def wait_for_device(X: Any) -> None:
+    """Finish the work that this thread has queued for a CUDA tensor, so that others may read it."""
+    if is_tensor(X) and X.is_cuda:
+        sys.modules["torch"].cuda.current_stream(X.device).synchronize()
+
+
 def on_host(X: Any) -> Any:
     """A tensor on any device, as NumPy can read it. Anything else stays as it is."""
     if not is_tensor(X):

@@ -22,6 +22,8 @@ from intdim._types import Floats, Indices, Mask
 _ISOLATION, _ISOLATION_AMONG_TIES = 1.5, 4.0
 #: A gap must be this improbable even for a pair. On a curve that takes a factor of over 100.
 _GAP_PROBABILITY = 0.01
+#: A query has no other lists to support it, so its copies need a wider and less probable gap.
+_ISOLATION_OF_COPIES, _CHANCE_OF_COPIES = 20.0, 1e-6
 #: The other lists count for at most so many steps beside a list's own.
 _MOST_POOLED_STEPS = 50
 _MOST_POOLED_LISTS = 4000
@@ -86,6 +88,21 @@ def has_unexplained_gaps(distances: Floats) -> bool:
     # Of exponential steps, 1 in 70,000 is over 50 times their quantile 0.2.
     limit = max(50 * np.quantile(steps, 0.2), math.log(_ISOLATION))
     return bool(np.sum(steps > limit) > 2 + len(steps) / 1000) and not has_many_ties(distances)
+
+
+def count_copies(distances: Floats) -> Indices:
+    """For each query: how many of its first neighbours are the same row, rounded or jittered."""
+    counts = np.zeros(len(distances), dtype=np.intp)
+    half = distances.shape[1] // 2
+    has_gap = distances[:, 1 : half + 1] >= _ISOLATION_OF_COPIES * distances[:, :half]
+    if len(queries := np.flatnonzero(has_gap.any(axis=1))):
+        lists = np.maximum(distances[queries], TIE * distances[queries, -1:])
+        steps, ranks = _steps(lists), np.arange(1, distances.shape[1])
+        later = np.maximum(steps[:, ::-1].cumsum(axis=1)[:, ::-1] - steps, TIE)
+        as_pair = (1 + steps / ranks / later) ** (ranks - ranks[-1])
+        is_gap = has_gap[queries] & (as_pair[:, :half] < _CHANCE_OF_COPIES)
+        counts[queries] = (is_gap * ranks[:half]).max(axis=1)
+    return counts
 
 
 def outer_step(distances: Floats) -> Floats:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammainc
+from scipy.special import chdtri, gammainc
 
 from intdim._context import Context
 from intdim._search.groups import (
@@ -120,6 +120,13 @@ def _jitter(groups: Groups) -> float:
     return float(np.quantile(groups.widths, 0.9, method="higher"))
 
 
+def _vary_widely(population: Groups, step: float) -> bool:
+    """Whether its widths vary far more than those of Gaussian jitter in the data's dimension."""
+    dimension = 1 / np.clip(step, 1e-3, 1)
+    of_jitter = np.sqrt(chdtri(dimension, 0.1) / chdtri(dimension, 0.9))
+    return bool(_jitter(population) > _WIDEST * of_jitter * np.quantile(population.widths, 0.1))
+
+
 def _radii(population: Groups, sure: Groups, surroundings: _Surroundings) -> Floats | None:
     """For each list, the distance within which rows belong to a population of near-duplicates.
 
@@ -133,6 +140,9 @@ def _radii(population: Groups, sure: Groups, surroundings: _Surroundings) -> Flo
 
     n_close, n_near = (np.sum(is_open & ~is_thin & (nearest <= r * jitter)) for r in (1, _WIDEST))
     is_set_apart = n_lists * population.as_pair.min() < _FALSE_ALARM or n_near <= _WIDEST * n_close
+    if (n_within := np.sum(nearest <= jitter)) > n_lists / 2 and _vary_widely(population, usual):
+        # Clusters of every size, as the tokens of a text form, have no dense part to excuse.
+        n_close = n_within
     if n_close > _MOST_CLOSE_PER_SURE * np.sum(sure.widths <= _WIDEST * jitter) or not is_set_apart:
         return None
 

@@ -14,11 +14,14 @@ from intdim._io.missing import explained
 from intdim._io.objects import as_stored, column_names, in_memory
 from intdim._search.backends import FASTEST, Backend, Index, Method
 from intdim._search.graph import NeighborGraph
+from intdim._search.groups import count_copies
 from intdim._search.neighborhoods import Neighborhoods
 from intdim._search.search import Search
 from intdim._search.ties import TIE
 from intdim._text import abridge
-from intdim._types import Indices
+from intdim._types import Floats, Indices
+
+_N_SPOT_VALUES = 61
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,9 @@ class PreparedRows:
     #: The names of the columns, if they have such.
     names: list[str] | None
     method: Method
+    clean: str
+    #: A few of the values. They show if the array is filled again.
+    spot_values: Floats
     memo: _core.Memo = field(default_factory=_core.Memo)
 
     def __eq__(self, other: object) -> bool:
@@ -44,12 +50,13 @@ class PreparedRows:
 
     @classmethod
     def of(
-        cls, neighborhoods: Neighborhoods, names: list[str] | None, search: Search
+        cls, neighborhoods: Neighborhoods, names: list[str] | None, search: Search, clean: str
     ) -> "PreparedRows":
         """The points that are no outliers."""
         rows = np.delete(neighborhoods.graph.rows, np.flatnonzero(neighborhoods.is_outlier))
         method = FASTEST if search.device is None else _BuiltOnce(search.on_device)
-        return cls(neighborhoods.points, rows, names, method)
+        points = neighborhoods.points
+        return cls(points, rows, names, method, clean, _spot_values(points))
 
     @staticmethod
     def objection(neighborhoods: Neighborhoods) -> str | None:
@@ -63,18 +70,29 @@ class PreparedRows:
     def neighborhoods(self, X: Any, k: int, context: Context) -> Neighborhoods:
         """A list of `k` for each row of X. Points are numbered as the rows of `points` are.
 
-        A row that the query repeats is not its neighbour, just as a point is not its own.
+        Rows that the query repeats are not its neighbours, just as a point is not its own.
         """
         if len(self.rows) <= k:
             raise ValueError(
                 f"{k} neighbours need a reference of at least {k + 1} distinct rows, but it has "
                 f"{len(self.rows)}"
             )
+        if not np.array_equal(_spot_values(self.points), self.spot_values):
+            raise ValueError(
+                "the reference's array was changed after it was prepared: prepare or fit a copy"
+            )
         prepared, queries = (self.points, self.rows, self.memo), self._read(X, context)
         found, distances = _core.nearest_prepared(queries, prepared, k + 1, self.method, context)
-        is_repeat = distances[:, :1] <= TIE * distances[:, 1:2]
-        found = np.where(is_repeat, found[:, 1:], found[:, :-1])
-        distances = np.where(is_repeat, distances[:, 1:], distances[:, :-1])
+        n_repeats = (distances[:, 0] <= TIE * distances[:, 1]).astype(np.intp)
+        if self.clean == "auto":
+            n_repeats = np.maximum(n_repeats, count_copies(distances))
+        n_repeats = np.minimum(n_repeats, len(self.rows) - k)
+        if (width := k + n_repeats.max(initial=0)) > k + 1:
+            found, distances = _core.nearest_prepared(
+                queries, prepared, width, self.method, context
+            )
+        kept = np.arange(len(found))[:, None], n_repeats[:, None] + np.arange(k)
+        found, distances = found[kept], distances[kept]
         everyone = np.arange(self.points.n_rows)
         graph = NeighborGraph(found, distances, everyone, everyone, _points=self.points)
         return Neighborhoods.of(graph)
@@ -85,6 +103,8 @@ class PreparedRows:
             raise TypeError("new rows must be coordinates, not a NeighborGraph")
         values = in_memory(X)
         if not (is_sparse(values) or is_frame(values)):
+            if np.ndim(values) == 1 and len(values) == self.points.n_features > 1:
+                raise ValueError("X has one axis. Reshape your data: for one row, pass X[None]")
             values = as_table(values)
         self._check_columns(values.shape[1], column_names(X))
         if is_sparse(values) != is_sparse(self.points.values):
@@ -111,6 +131,11 @@ class PreparedRows:
             )
 
 
+def _spot_values(points: Points) -> Floats:
+    values = points.values.data if is_sparse(points.values) else points.values
+    return np.asarray(values.flat[:: 1 + values.size // _N_SPOT_VALUES])
+
+
 class _BuiltOnce:
     """A back end that is only ever given the same rows."""
 
@@ -124,4 +149,5 @@ class _BuiltOnce:
         return self._index
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _BuiltOnce, (self._backend,)
+        """The core finds the same lists, also on a machine that lacks the device."""
+        return tuple, (FASTEST,)

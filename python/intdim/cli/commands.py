@@ -14,8 +14,8 @@ from intdim._io.stored import describe_left_out
 from intdim._parameters import one_of
 from intdim._text import csv_text
 from intdim.cli import saving
+from intdim.cli.data_sets import DataSetFiles
 from intdim.cli.inputs import Input, describe, theiler_of
-from intdim.cli.members import Members
 
 _FOR_EACH_ROW = ("status", "representative", "query_rows")
 
@@ -131,8 +131,8 @@ def _local(data: Input, search: dict[str, Any], options: Namespace) -> Outcome:
 
 
 def _profile(options: Namespace) -> Outcome:
-    members = Members(options)
-    X, groups = members.read()
+    files = DataSetFiles(options)
+    X, groups = files.read()
     if len(getattr(X, "shape", ())) == 2 and groups is None and options.window is None:
         raise ValueError("this is one data set: name several, or pass --groups or --window")
     settings = _given(
@@ -144,7 +144,7 @@ def _profile(options: Namespace) -> Outcome:
     result = intdim.profile(
         X,
         options.estimator,
-        members.mask,
+        files.mask,
         options.pool,
         groups=groups,
         **settings,
@@ -157,10 +157,10 @@ def _profile(options: Namespace) -> Outcome:
         {name: value if value == value else None for name, value in record.items()}
         for record in result.to_records()
     ]
-    account = {"left_out": members.left_out, "n_skipped_rows": members.n_skipped_rows}
+    account = {"left_out": files.left_out, "n_skipped_rows": files.n_skipped_rows}
     lines = {
-        "Left out": describe_left_out(members.left_out),
-        "Rows skipped, as empty or incomplete": members.n_skipped_rows,
+        "Left out": describe_left_out(files.left_out),
+        "Rows skipped, as empty or incomplete": files.n_skipped_rows,
     }
     table = csv_text(records[0], (record.values() for record in records))
     return Outcome(

@@ -90,8 +90,9 @@ class Fitting(ABC):
             check_near_ties(dimension, neighborhoods.points, name, context)
         self._record(dimension, neighborhoods, X)
         if self._scores_rows():
-            objection = PreparedRows.objection(neighborhoods)
-            self._reference_ = objection or PreparedRows.of(neighborhoods, column_names(X), search)
+            self._reference_ = PreparedRows.objection(neighborhoods) or PreparedRows.of(
+                neighborhoods, column_names(X), search, self.clean
+            )
         return self
 
     @property

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from intdim._data.arrays import from_sparse_tensor, on_host
+
 
 def answer_of(method: Any, X: Any) -> Any:
-    """Neither X nor the method is changed."""
+    """Neither X nor the method is changed. A tensor goes in as an array."""
+    X = on_host(from_sparse_tensor(X))
     if not hasattr(method, "fit"):
         return method(copy.deepcopy(X))
     estimator = copy.deepcopy(method)

@@ -51,14 +51,14 @@ def local_dimension(
     with less edge than a ball read high from about 10 dimensions: with 2500 rows, a Gaussian of 10
     reads 10.8, and a sphere of 20 reads 21.5.
 
-    With ``smoothing=0`` none of that is done. Each row gets Ma and others' raw score
-    ``-1 / mean(log(r(j) / r(k)) for j <= k)``, which is high for anomalies, adversarial inputs and
-    queries that are hard to search.
+    With ``smoothing=0`` nothing is averaged, corrected or capped. Each row gets Ma and others' raw
+    score ``-1 / mean(log(r(j) / r(k)) for j <= k)``, which is high for anomalies, adversarial
+    inputs and queries that are hard to search. `clean` and `standardize` still apply.
 
     With a `reference`, the rows of X are queries. They find their neighbours in the reference
-    alone, so no query affects another, and a row that a query repeats is not its neighbour. A
-    smoothed value is then the harmonic mean of the neighbours' values, unless the query is an
-    outlier, which gets its raw score.
+    alone, so no query affects another. A row that a query repeats is not its neighbour; nor, unless
+    ``clean="duplicates"``, is a rounded copy. A smoothed value is then the harmonic mean of the
+    neighbours' values, unless the query is an outlier, which gets its raw score.
 
     Parameters
     ----------

@@ -1,5 +1,6 @@
 """Rows that new rows are scored against."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,7 +104,7 @@ class Reference:
                 # An outlier must not set a column's unit, and only a search finds those.
                 cleaned = find_neighborhoods(search, self._data, 1, 1, clean, context)
                 distinct = in_even_units(cleaned, standardize, clean, context)
-            self._rows = PreparedRows.of(distinct, column_names(X), search)
+            self._rows = PreparedRows.of(distinct, column_names(X), search, clean)
 
     def __repr__(self) -> str:
         points = self._rows.points
@@ -111,6 +112,10 @@ class Reference:
             f"Reference(n_points={len(self._rows.rows)}, n_features={points.n_features}, "
             f"metric={points.metric.name!r})"
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy searches in the core, since its machine may lack the device."""
+        return vars(self) | {"_search": replace(self._search, device=None)}
 
     def _refuse_conflicts(self, settings: dict[str, Any]) -> None:
         """It is already prepared, so a setting that it lacks would be silently ignored."""
@@ -135,5 +140,5 @@ class Reference:
             neighborhoods.unfiltered().distances[:, -1],
             neighborhoods.graph.point_of_row,
         )
-        rows = PreparedRows.of(neighborhoods, self._rows.names, self._search)
+        rows = PreparedRows.of(neighborhoods, self._rows.names, self._search, self._clean)
         return _Field(rows, neighborhoods.n_neighbors, radii[of_row], values[of_row])

@@ -1,7 +1,7 @@
 """Some of the rows of a data set, as a data set."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from intdim._data.reading import read_table
 from intdim._errors import RowError
 from intdim._io.objects import in_memory, key_of
 from intdim._search.graph import NeighborGraph
+from intdim._search.search import Search
 from intdim._types import Indices
 
 
@@ -32,11 +33,20 @@ class Rows:
         else:
             is_table = isinstance(values, np.ndarray) and values.ndim == 2
             self._values = values if is_table else as_table(values)
+        self._search = Search.of(metric, None, 0)
         if self._is_pairwise and len(self) != self._values.shape[1]:
             raise ValueError("to give some of its rows, a distance matrix must be square")
 
     def __len__(self) -> int:
         return int(self._values.shape[0])
+
+    def distinct(self, rows: Indices) -> Indices:
+        """Those of `rows` that repeat no earlier one. If they have a fault, their fit names it."""
+        # The caller's pool may be full of workers.
+        search, context = self._search, Context(1).unreported()
+        with suppress(TypeError, ValueError), self.taking(rows) as X:
+            return rows[search.graph(search.read(X, context), 0, 0, context).rows]
+        return rows
 
     @contextmanager
     def taking(self, rows: Indices) -> Iterator[Any]:

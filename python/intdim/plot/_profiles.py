@@ -92,6 +92,8 @@ def _named(result: Any, label: str | None) -> list[tuple[str | None, Profile]]:
 
 def _series_of(result: Profile, name: str | None) -> list[tuple[str | None, _Series]]:
     table = np.c_[result.dimensions, result.lower, result.upper]
+    if len(set(result.labels)) < len(result):
+        raise ValueError("members that share a label have no place of their own: name them apart")
     if len(result.levels) == 1:
         return [(name, dict(zip(result.labels, table, strict=True)))]
     lines: dict[Hashable, _Series] = {}

@@ -10,6 +10,7 @@ _BLOCK = 1024
 _LEAST, _MOST = 1e-4, 1e4
 #: Gradients grow as the inverse of a distance, and must fit in float32.
 _SHORTEST = 1e-18
+_ROWS_OF_ORIGIN = 9
 
 
 def local_dimension(
@@ -21,9 +22,10 @@ def local_dimension(
     the value is ``m / (r - m)``. As a regulariser, ``-local_dimension(z).log().mean()`` keeps
     representations from collapsing.
 
-    Values lie between 0.0001 and 10,000, so their logarithms and all gradients are finite. A row
-    whose neighbours have all collapsed onto it reads the least, and has no gradient. Nothing is
-    cleaned or corrected, so measure with `Monitor` or `intdim.estimate`.
+    Values lie between 0.0001 and 10,000, so their logarithms are finite. A row whose neighbours
+    have all collapsed onto it reads the least, and has no gradient. Gradients grow as 1 / r: they
+    always fit in float32 and bfloat16, and can overflow in float16 as any can. Nothing is cleaned
+    or corrected, so measure with `Monitor` or `intdim.estimate`.
 
     Parameters
     ----------
@@ -66,12 +68,13 @@ def local_dimension(
 
     # Products lose the smallest distances in float32, and autocast leaves float64 alone.
     wide = torch.float32 if z.device.type == "mps" else torch.float64
-    origin = rows[0].detach().to(wide)
+    # The median of a few rows. `median` itself has no deterministic form on CUDA.
+    few = rows[:_ROWS_OF_ORIGIN].detach().to(wide)
+    origin = few.sort(dim=0).values[len(few) // 2]
     queries, rows = queries.to(wide) - origin, rows.to(wide) - origin
     squares = rows.square().sum(dim=1)
-    radii = torch.cat(
-        [_radii(block, rows, squares, n_neighbors) for block in torch.split(queries, _BLOCK)]
-    )
+    shortest, blocks = max(_SHORTEST, torch.finfo(z.dtype).tiny), torch.split(queries, _BLOCK)
+    radii = torch.cat([_radii(block, rows, squares, n_neighbors, shortest) for block in blocks])
 
     mean, last = radii[:, :-1].mean(dim=1), radii[:, -1]
     values = mean / torch.maximum(last - mean, mean.detach() / _MOST).clamp(min=_SHORTEST)
@@ -88,14 +91,14 @@ def _as_rows(name: str, batch: torch.Tensor) -> torch.Tensor:
 
 
 def _radii(
-    queries: torch.Tensor, rows: torch.Tensor, squares: torch.Tensor, k: int
+    queries: torch.Tensor, rows: torch.Tensor, squares: torch.Tensor, k: int, shortest: float
 ) -> torch.Tensor:
     """The distances to each query's `k` nearest rows, ascending."""
     scores, found = torch.addmm(squares, queries, rows.T, alpha=-2).topk(k + 1, largest=False)
     own = queries.square().sum(dim=1, keepdim=True)
     nearest = scores + own
     noise = 4 * rows.shape[1] ** 0.5 * torch.finfo(rows.dtype).eps * (own + squares[found])
-    is_zero = nearest <= noise + _SHORTEST**2
+    is_zero = nearest <= noise + shortest**2
     # The root has no gradient at 0, so it must not even see one.
     radii = nearest.masked_fill(is_zero, 1).sqrt().masked_fill(is_zero, 0)
     return torch.where(is_zero[:, :1], radii[:, 1:], radii[:, :-1])

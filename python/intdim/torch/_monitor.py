@@ -1,15 +1,16 @@
 """The dimension of all that a training loop has seen."""
 
+import warnings
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from intdim._auto.result import Estimate, estimate
-from intdim._data.arrays import as_floats, as_table
+from intdim._data.arrays import as_floats, as_table, is_tensor
 from intdim._data.metric import Metric
 from intdim._data.tokens import POOLS, as_mask, pooled
+from intdim._errors import DataWarning
 from intdim._parameters import as_seed, integer, one_of
 from intdim._types import AnyFloats, Indices, Seed
 
@@ -38,6 +39,7 @@ class Monitor:
 
     Examples
     --------
+    >>> import torch
     >>> monitor, generator = Monitor(size=1000), torch.Generator().manual_seed(0)
     >>> weights = torch.randn(4, 64, generator=generator)
     >>> for _ in range(50):
@@ -69,7 +71,7 @@ class Monitor:
 
     def update(self, batch: Any, mask: Any = None) -> None:
         """Offer the rows of a batch. `mask` is 1 for the tokens that count, and 0 for padding."""
-        rows = batch.detach() if isinstance(batch, torch.Tensor) else as_floats(batch)
+        rows: Any = batch.detach() if is_tensor(batch) else as_floats(batch)
         if rows.ndim > 2:
             rows = pooled(rows, None if mask is None else as_mask(mask), self.pool).rows
         elif rows.ndim < 2 or mask is not None:
@@ -80,6 +82,11 @@ class Monitor:
                 f"this batch has {rows.shape[1]} features, but earlier ones had "
                 f"{self._rows.shape[1]}"
             )
+        is_finite = (rows.isfinite() if is_tensor(rows) else np.isfinite(rows)).all(1)
+        if not is_finite.all():
+            # Mixed precision overflows now and then, and training goes on.
+            warnings.warn("Rows with NaN or infinity were left out.", DataWarning, stacklevel=2)
+            rows = rows[is_finite]
         slots, chosen = self._draw(len(rows))
         if len(chosen):
             values = as_table(rows[chosen])
@@ -97,7 +104,10 @@ class Monitor:
         return self._rows[order]
 
     def compute(self) -> Estimate:
-        """`intdim.estimate` of the rows that are kept. ``float(result)`` is the number to log."""
+        """`intdim.estimate` of the rows that are kept. ``float(result)`` is the number to log.
+
+        Too few distinct rows, as after a complete collapse, raise a `ValueError`.
+        """
         if not self.n_seen:
             raise ValueError("the monitor has no rows yet: call update first")
         return estimate(self.rows, metric=self.metric)

@@ -23,12 +23,12 @@ class Groups(NamedTuple):
     def of(cls, groups: Any) -> "Groups":
         """In the order of a categorical's categories, or else sorted."""
         given = groups if isinstance(groups, list | tuple) else on_host(groups)
-        values = np.asarray(given, dtype=object)
+        values = given if isinstance(given, np.ndarray) else np.asarray(given, dtype=object)
         if values.ndim != 1:
             raise ValueError(
                 f"groups must have a label for each row, but its shape is {values.shape}"
             )
-        cells = [cell.item() if hasattr(cell, "item") else cell for cell in values]
+        cells = list(map(as_label, values))
         labels = [label for label in dict.fromkeys(cells) if not _is_missing(label)]
         categories = getattr(getattr(groups, "dtype", None), "categories", None)
         with suppress(TypeError):  # Labels of mixed types keep the order in which they appear.
@@ -55,12 +55,19 @@ def split_off_column(data: Any, name: str) -> tuple[Any, Any]:
     return data, columns[name]
 
 
-def common_size(sizes: Indices) -> int:
+def common_size(sizes: list[int]) -> int:
     """That of the smallest group that is not tiny."""
     for floor in _FLOORS:
-        if np.count_nonzero(sizes >= floor) > 1:
-            return int(sizes[sizes >= floor].min())
-    return int(sizes.max())
+        if len(large := [size for size in sizes if size >= floor]) > 1:
+            return min(large)
+    return max(sizes)
+
+
+def as_label(cell: Any) -> Any:
+    """A scalar of NumPy or PyTorch as one of Python, whose dates have no nanoseconds."""
+    if isinstance(cell, np.datetime64) and cell.dtype == "M8[ns]":
+        cell = cell.astype("M8[us]")
+    return cell.item() if hasattr(cell, "item") else cell
 
 
 def _is_missing(label: Any) -> bool:

@@ -1,7 +1,7 @@
 """From each data set to the members of a profile, and the fits that each of those takes."""
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from intdim._context import Context
+from intdim._data.arrays import wait_for_device
 from intdim._data.tokens import Pooled, pooled
 from intdim._search.search import open_input
 from intdim._types import Indices, Mask
@@ -38,7 +39,20 @@ class Part(NamedTuple):
     reason: str | None = None
 
 
-@dataclass
+class _Texts(NamedTuple):
+    total: int
+    #: The text that each row comes from, ascending.
+    of_row: Indices
+
+
+class _Split(NamedTuple):
+    rows: Rows
+    labels: Sequence[Hashable]
+    #: The rows of each part.
+    members: Iterable[Indices]
+
+
+@dataclass(kw_only=True)
 class Plan:
     """The parameters of `profile` that choose rows. It notes in `context` what it did."""
 
@@ -47,6 +61,7 @@ class Plan:
     groups: Groups | str | None
     window: int | None
     step: int | None
+    #: The size of all parts. If it is None, the first groups set it.
     n_rows: int | None
     n_subsamples: int
     key: str | None
@@ -61,8 +76,37 @@ class Plan:
         levels = {"group": self.groups, "window": self.window, "text": self.pool == "text" or None}
         return next((name for name, setting in levels.items() if setting is not None), None)
 
+    def fit_size_to(self, data_sets: Iterable[Any]) -> None:
+        """Choose one size for the groups of all these. Faults are left for `parts` to find."""
+        sizes: list[int] = []
+        for data in data_sets:
+            with suppress(Exception):
+                split = self._split(*self._open(data))
+                sizes += [len(split.rows.distinct(each)) for each in split.members]
+        self.n_rows = common_size(sizes) if sizes else None
+
     def parts(self, data: Any) -> tuple[int, Iterator[Part]]:
         """Their number, and each of them. A data set that cannot be split raises at once."""
+        X, texts, groups = self._open(data)
+        if self.level is None and self.n_rows is None:
+            n_rows = X.shape[0] if count_axes(X) == 2 else None
+            return 1, iter([Part(None, [partial(nullcontext, X)], n_rows)])
+
+        rows, labels, members = self._split(X, texts, groups)
+        if self.n_rows is not None or groups is not None:
+            members = map(rows.distinct, members)
+            if self.n_rows is None:
+                members = list(members)
+                self.n_rows = common_size([len(each) for each in members])
+            self.context.warn(
+                "Bias depends on the number of distinct rows, so all are compared at equal size: "
+                f"{self.n_rows} rows. A larger one gives the median of {self.n_subsamples} "
+                "subsamples, and an interval that holds them all."
+            )
+        both = enumerate(zip(labels, members, strict=True))
+        return len(labels), (self._part(rows, *each, index) for index, each in both)
+
+    def _open(self, data: Any) -> tuple[Any, _Texts | None, Groups | None]:
         if isinstance(data, Exception):
             raise data
         groups = self.groups
@@ -70,37 +114,25 @@ class Plan:
             data, column = split_off_column(data, groups)
             groups = Groups.of(column)
         data = as_array(data)
-        X, texts = self._pooled(data) if count_axes(data) > 2 else Pooled(data)
-        X = open_input(X, self.key)
-        if self.level is None and self.n_rows is None:
-            n_rows = X.shape[0] if count_axes(X) == 2 else None
-            return 1, iter([Part(None, [partial(nullcontext, X)], n_rows)])
+        X, of_row = self._pooled(data) if count_axes(data) > 2 else Pooled(data)
+        wait_for_device(X)
+        texts = None if of_row is None else _Texts(len(data), of_row)
+        return open_input(X, self.key), texts, groups
 
-        rows, size = Rows(X, self.metric, self.context), self.n_rows
-        labels: Any
-        members: Any
+    def _split(self, X: Any, texts: _Texts | None, groups: Groups | None) -> _Split:
+        rows = Rows(X, self.metric, self.context)
+        everyone = np.arange(len(rows))
         if groups is not None:
-            n_labelled = len(rows) if texts is None else len(data)
-            labels, members = groups.labels, self._grouped(groups, n_labelled, texts)
-            size = size or common_size(np.array([len(each) for each in members]))
-        elif self.window is not None:
-            labels = self._window_starts(len(rows))
-            members = (np.arange(start, start + self.window) for start in labels)
-        elif self.pool == "text":
-            if texts is None:
-                raise ValueError(f'pool="text" needs texts x tokens x features, not {X.shape}')
-            labels = range(len(data))
-            members = np.split(np.arange(len(rows)), np.searchsorted(texts, labels[1:]))
-        else:
-            labels, members = [None], [np.arange(len(rows))]
-        if size is not None:
-            self.context.warn(
-                f"Bias depends on the number of rows, so all are compared at equal size: {size} "
-                f"rows. A larger one gives the median of {self.n_subsamples} subsamples, and an "
-                "interval that holds them all."
-            )
-        both = enumerate(zip(labels, members, strict=True))
-        return len(labels), (self._part(rows, *each, size, index) for index, each in both)
+            return _Split(rows, groups.labels, self._grouped(groups, len(rows), texts))
+        if (window := self.window) is not None:
+            starts = self._window_starts(window, len(rows))
+            return _Split(rows, starts, (everyone[start : start + window] for start in starts))
+        if self.pool != "text":
+            return _Split(rows, [None], [everyone])
+        if texts is None:
+            raise ValueError(f'pool="text" needs texts x tokens x features, not {X.shape}')
+        ends = np.searchsorted(texts.of_row, range(1, texts.total))
+        return _Split(rows, range(texts.total), np.split(everyone, ends))
 
     def _pooled(self, states: Any) -> Pooled:
         result = pooled(states, self.mask, "tokens" if self.pool == "text" else self.pool)
@@ -116,13 +148,14 @@ class Plan:
         self.context.warn(reading)
         return result
 
-    def _grouped(self, groups: Groups, n_labelled: int, texts: Indices | None) -> list[Indices]:
+    def _grouped(self, groups: Groups, n_rows: int, texts: _Texts | None) -> list[Indices]:
+        n_labelled = n_rows if texts is None else texts.total
         if len(groups.codes) != n_labelled:
             raise ValueError(
                 f"groups has {len(groups.codes)} labels, but the data has {n_labelled} "
                 f"{'rows' if texts is None else 'texts'}"
             )
-        codes = groups.codes if texts is None else groups.codes[texts]
+        codes = groups.codes if texts is None else groups.codes[texts.of_row]
         order = np.argsort(codes, kind="stable")
         unlabelled, *members = np.split(
             order, np.searchsorted(codes[order], range(len(groups.labels)))
@@ -131,25 +164,23 @@ class Plan:
             self.context.warn(f"{len(unlabelled)} rows have no label, and were left out.")
         return members
 
-    def _window_starts(self, n_rows: int) -> range:
-        assert self.window is not None
-        if self.window > n_rows:
-            raise ValueError(f"window={self.window} is longer than the data's {n_rows} rows")
-        starts = range(0, n_rows - self.window + 1, self.step or self.window)
-        n_left = n_rows - starts[-1] - self.window
+    def _window_starts(self, window: int, n_rows: int) -> range:
+        if window > n_rows:
+            raise ValueError(f"window={window} is longer than the data's {n_rows} rows")
+        starts = range(0, n_rows - window + 1, self.step or window)
+        n_left = n_rows - starts[-1] - window
         self.context.warn(
-            f"Each window has {self.window} rows, and is named after its first."
+            f"Each window has {window} rows, and is named after its first."
             + f" The last {n_left} rows fill none." * (n_left > 0)
         )
         return starts
 
-    def _part(
-        self, rows: Rows, label: Hashable, members: Indices, size: int | None, index: int
-    ) -> Part:
+    def _part(self, rows: Rows, label: Hashable, members: Indices, index: int) -> Part:
+        size = self.n_rows
         if size is None or len(members) == size:
             return Part(label, [partial(rows.taking, members)], len(members))
         if len(members) < size:
-            reason = f"it has {len(members)} rows, and all are compared at {size}: lower n_rows"
+            reason = f"it has {len(members)} rows that differ, and all need {size}: lower n_rows"
             return Part(label, [], len(members), reason)
         # Each data set gets the same draws, so layers differ by more than their luck.
         rng = np.random.default_rng([self.seed, index])

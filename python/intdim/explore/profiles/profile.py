@@ -13,9 +13,9 @@ from intdim._docstrings import documented
 from intdim._parameters import as_seed, changed_settings, integer, one_of, optional
 from intdim._types import Seed
 from intdim._workers import map_in_pool
-from intdim.explore.profiles.data_sets import DataSets
+from intdim.explore.profiles.data_sets import DataSets, count_axes, most_axes_of_one
 from intdim.explore.profiles.groups import Groups
-from intdim.explore.profiles.method import Method, Reading
+from intdim.explore.profiles.measure import Measure, Reading
 from intdim.explore.profiles.plan import Plan
 from intdim.explore.profiles.result import Member, Profile
 
@@ -47,21 +47,23 @@ def profile(
 ) -> Profile:
     """The dimension of each of many data sets: layers, checkpoints, groups, windows or texts.
 
-    The members run in parallel, and each gets the answer that it would get alone. One that fails
-    has its reason, and the rest go on. Suspicious data gets a note, not a warning.
+    The members run in parallel. One that fails has its reason, and the rest go on. Suspicious data
+    gets a note, not a warning. Each gets the answer that it would get alone, except that `estimate`
+    samples only from 80,000 rows, and then 16,000 queries, so that chance moves no member much.
 
     Parameters
     ----------
     X : list, tuple, dict, generator or array of data sets; or one data set
         Each data set is anything that `estimate` takes, or an array of more axes: see `pool`. A
         dict's keys are the labels, and so are the first halves of pairs (label, data). An array
-        counts the data sets along its first axis, unless it has three and `mask` or `pool` is
-        given. A generator is read only a few items ahead. One data set needs `groups`, `window`,
-        `mask` or `pool`.
+        counts the data sets along its first axis. It is one data set if it has two axes, or three
+        and a `mask` or `pool`, or if ``pool="flatten"``, or if `groups` fits its first axis alone.
+        One data set needs `groups`, `window`, `mask` or `pool`. A generator is read only a few
+        items ahead.
     estimator : name, class, estimator, function or None, default=None
         None means `estimate`. It may be one of ours, another with `fit` and `dimension_`, or a
-        function that takes the rows and returns a number. Those from elsewhere run on several
-        threads too, unless ``n_jobs=1``.
+        function that takes the rows and returns a number. Those from elsewhere get arrays in the
+        place of tensors, and run on several threads too, unless ``n_jobs=1``.
     mask : array of shape (n_texts, n_tokens) or None, default=None
         1 for each token that counts and 0 for padding, as a tokenizer's ``attention_mask`` is.
     pool : {"tokens", "first", "last", "mean", "text", "flatten"} or None, default=None
@@ -77,8 +79,9 @@ def profile(
     step : int or None, default=None
         The rows from one window to the next. None means `window`.
     n_rows : int or None, default=None
-        Compare all members at this size, since bias depends on it. Smaller ones fail. None takes
-        them whole, except groups: they get the size of the smallest that has 50 rows or more.
+        Compare all members at this many distinct rows, since bias depends on that. Smaller ones
+        fail. None takes them whole, except groups: they get the size of the smallest that has 50
+        rows or more, in any data set, or in a generator's first.
     n_subsamples : int, default=5
         The subsamples of a member that is larger. It gets their median.
     random_state : int, Generator or None, default=0
@@ -116,30 +119,40 @@ def profile(
     # Methods from elsewhere get the rows that the key chooses.
     passed_on = changed_settings(profile, settings | {"key": None})
     seed = as_seed(random_state)
-    method = Method.of(estimator, passed_on, seed)
+    measure = Measure.of(estimator, passed_on, seed)
     has_tokens = mask is not None or pool is not None
-    data_sets = DataSets.of(X, is_split=n_splits > 0, has_tokens=has_tokens)
+    groups = groups if groups is None or isinstance(groups, str) else Groups.of(groups)
+    n_labels = len(groups.codes) if isinstance(groups, Groups) else None
+    most_axes = most_axes_of_one(X, pool, mask is not None, n_labels)
+    data_sets = DataSets.of(X, most_axes=most_axes, is_divided=n_splits > 0 or has_tokens)
 
-    with Context(n_jobs or method.setting("n_jobs", None), "Profile") as context:
+    with Context(n_jobs or measure.setting("n_jobs", None), "Profile") as context:
+        if count_axes(X) > max(most_axes, 3) and mask is None:
+            context.warn(f"X is read as a stack of {len(X)} data sets. If it is one, pass [X].")
         plan = Plan(
-            None if mask is None else as_mask(mask),
-            pool or "tokens",
-            groups if groups is None or isinstance(groups, str) else Groups.of(groups),
-            window,
-            step,
-            n_rows,
-            n_subsamples,
-            key or method.setting("key", None),
-            method.setting("metric", metric),
-            seed,
-            context,
+            mask=None if mask is None else as_mask(mask),
+            pool=pool or "tokens",
+            groups=groups,
+            window=window,
+            step=step,
+            n_rows=n_rows,
+            n_subsamples=n_subsamples,
+            key=key or measure.setting("key", None),
+            metric=measure.setting("metric", metric),
+            seed=seed,
+            context=context,
         )
-        members = _Run(data_sets, plan, method, context).members()
+        if groups is not None and n_rows is None and data_sets.is_held and data_sets.count != 1:
+            plan.fit_size_to(data for _, data in data_sets.items())
+        members = _Run(data_sets, plan, measure, context).members()
         if has_tokens and not plan.has_pooled:
-            raise ValueError("mask and pool need a data set of texts x tokens x features")
+            raise ValueError(
+                "mask and pool need a data set of texts x tokens x features. Pad texts of unequal "
+                "length to one array, and pass its mask"
+            )
         notes = (*context.take_warnings(), *_note_on_sizes(members))
     levels = ("data set",) * (not data_sets.is_single or plan.level is None)
-    return Profile(members, method.name, levels + tuple(filter(None, [plan.level])), notes)
+    return Profile(members, measure.name, levels + tuple(filter(None, [plan.level])), notes)
 
 
 class _Fit(NamedTuple):
@@ -161,7 +174,7 @@ class _Entry(NamedTuple):
 class _Run:
     data_sets: DataSets
     plan: Plan
-    method: Method
+    measure: Measure
     context: Context
     entries: list[_Entry] = field(default_factory=list)
     #: For each data set that could not be made into rows.
@@ -182,7 +195,7 @@ class _Run:
         )
 
     def _fits(self) -> Iterator[_Fit]:
-        for name, data in self.data_sets.items:
+        for name, data in self.data_sets.items():
             try:
                 n_parts, parts = self.plan.parts(data)
             except Exception as error:
@@ -202,7 +215,7 @@ class _Run:
     def _attempt(self, fit: _Fit, context: Context) -> tuple[Reading | str, float]:
         try:
             with fit.open() as X:
-                return self.method.read(X, context), fit.weight
+                return self.measure.read(X, context), fit.weight
         except Exception as error:
             return _reason(error), fit.weight
 

@@ -10,7 +10,7 @@ import numpy as np
 from intdim._extras import import_extra
 from intdim._text import abridge, rounded
 from intdim._types import Floats
-from intdim.explore.profiles.method import Reading
+from intdim.explore.profiles.measure import Reading
 
 #: A longer table is printed without its middle.
 _MOST_LINES = 60
@@ -141,13 +141,13 @@ class Profile:
 
     def _cells(self) -> list[tuple[str, ...]]:
         """The header and the rows, without the columns that no member fills."""
-        has_interval = any(member.kind or member.lower < member.upper for member in self)
 
         def cells(member: Member) -> tuple[str, ...]:
             labels = [abridge([str(each)]) for each in self._labels_of(member)]
             n_rows = "" if member.n_rows is None else str(member.n_rows)
             if member.reason is not None:
                 return *labels, n_rows, "-", "", "", f"failed: {abridge([member.reason])}"
+            has_interval = bool(member.kind) or member.lower < member.upper
             interval = f"{rounded(member.lower)} to {rounded(member.upper)}" * has_interval
             note = " ".join(map(_gist, member.notes))
             return *labels, n_rows, rounded(member.dimension), interval, member.kind or "", note

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from intdim._io.data_sets import arrays_in, read_labels, with_all_axes
 from intdim._io.files import read_files
 from intdim._io.folders import Listing
 from intdim._io.formats import known_format
-from intdim._io.members import arrays_in, read_labels, with_all_axes
 from intdim._io.options import Options
 from intdim._io.stored import OTHER_FILE, StoredRows
 from intdim.cli.inputs import Input, options_of
 
 
-class Members:
+class DataSetFiles:
     """Each file is a data set, and so is each array in a file of several."""
 
     def __init__(self, flags: Namespace) -> None:
@@ -50,11 +50,11 @@ class Members:
         names = {path: path.name for path in self._files}
         if len(set(names.values())) < len(names):
             names = {path: str(path) for path in self._files}
+        skipped = self._flags.mask, self._flags.groups
+        mask_shape = None if self.mask is None else self.mask.shape
         for path, name in names.items():
             try:
-                for key, stored in arrays_in(
-                    path, self._options, [self._flags.mask, self._flags.groups]
-                ):
+                for key, stored in arrays_in(path, self._options, skipped, mask_shape):
                     label = name if key is None else key if len(names) == 1 else f"{name}/{key}"
                     yield label, self._data_of(stored)
             except (ValueError, OSError, MemoryError) as error:

@@ -1,7 +1,7 @@
 """Whatever `profile` runs, behind one interface."""
 
 import copy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import intdim
@@ -10,8 +10,25 @@ from intdim._auto.result import Estimate, estimate
 from intdim._context import Context
 from intdim._parameters import as_seed, check_fields, one_of
 from intdim._search.device import choose_device
+from intdim._search.search import Search
 from intdim.estimators.fitting import Fitting
 from intdim.explore.foreign import answer_of, as_dimension
+
+#: Readings of tokens scatter so widely that 2000 queries would leave an error of 3%.
+_QUERIES = 16_000
+#: With fewer rows for each query, a sample saves too little.
+_ROWS_PER_QUERY = 5
+
+
+class _SteadyFit(AutoFit):
+    """`estimate` for members that are compared, where sampling error would pass for a trend."""
+
+    def _search_for(self, X: Any) -> Search:
+        search = super()._search_for(X)
+        if search.n_queries is None:
+            return search
+        is_large = X.shape[0] >= _ROWS_PER_QUERY * _QUERIES
+        return replace(search, n_queries=_QUERIES if is_large else None)
 
 
 class Reading(NamedTuple):
@@ -24,15 +41,15 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Method:
+class Measure:
     name: str
     estimator: Any
 
     @classmethod
-    def of(cls, estimator: Any, settings: dict[str, Any], seed: int) -> "Method":
+    def of(cls, estimator: Any, settings: dict[str, Any], seed: int) -> "Measure":
         """`settings` has the parameters of `profile` that an estimator must take over."""
         if estimator is None or estimator is estimate:
-            return cls("estimate", _configured(AutoFit(random_state=seed), settings))
+            return cls("estimate", _configured(_SteadyFit(random_state=seed), settings))
         if isinstance(estimator, str):
             classes = intdim.all_estimators()
             one_of(*classes)("estimator", estimator)
@@ -60,7 +77,7 @@ class Method:
             return _without_interval(as_dimension(answer), ())
         fit = copy.copy(self.estimator)
         if isinstance(fit, AutoFit):
-            (fit._fit_flexibly if type(fit) is AutoFit else fit._fit)(X, context)
+            (fit._fit_flexibly if isinstance(fit, _SteadyFit) else fit._fit)(X, context)
             return Reading(fit.dimension_, fit.interval_, fit.kind_, fit.notes_)
         fit._fit(X, context)
         if getattr(fit, "at_bound_", False):
@@ -78,7 +95,7 @@ def _configured(fit: Fitting, settings: dict[str, Any]) -> Fitting:
     defaults = {field.name: field.default for field in fields(fit)}
     for name, value in settings.items():
         if name not in defaults:
-            raise ValueError(f"{type(fit).__name__} takes no {name}")
+            raise ValueError(f"{fit._name} takes no {name}")
         if repr(getattr(fit, name)) not in (repr(defaults[name]), repr(value)):
             raise ValueError(f"profile and its estimator both set {name}: pass it once")
         setattr(fit, name, value)

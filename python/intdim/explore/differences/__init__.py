@@ -1,0 +1,1 @@
+"""`difference`, and the tests behind it."""
