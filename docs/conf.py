@@ -1,7 +1,12 @@
 """The documentation site: `make docs` builds it, and runs the examples in docs/examples."""
 
+import os
+
 import intdim
 from sphinx.application import Sphinx
+
+# The examples' output is part of their pages.
+os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 
 project = "intdim"
 release = intdim.__version__

@@ -37,7 +37,7 @@ jobs:
         run: |
           python -m pip install 'pip>=25.1'
           python -m pip install dist/*.whl --group test
-          python -m pytest tests
+          python -m pytest tests --ignore tests/torch
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}

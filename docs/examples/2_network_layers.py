@@ -22,25 +22,19 @@ for depth in range(4):
     layers[f"layer {depth + 1}"] = activations
 
 # %%
-# With PyTorch, collect the activations with a forward hook and pass ``output.flatten(1).cpu()``.
-# Every layer has 64 features, and the images fill few of them.
+# With PyTorch, collect the activations with a forward hook, and pass them as they are. Every layer
+# has 64 features, and the images fill few of them.
 
-results = [intdim.estimate(X) for X in layers.values()]
-lower, upper = np.transpose([result.interval for result in results])
+result = intdim.profile(layers)
+print(result)
 
-_, ax = plt.subplots(layout="constrained")
-ax.plot(list(layers), [result.dimension for result in results], "o-", label="estimate")
-ax.fill_between(list(layers), lower, upper, alpha=0.2, label="its 90% interval")
-ax.plot(
-    list(layers), [intdim.TwoNN().fit(X).dimension_ for X in layers.values()], "s-", label="TwoNN"
-)
-ax.set(ylabel="dimension", ylim=(0, None))
-ax.legend()
+intdim.plot.profile({"estimate": result, "TwoNN": intdim.profile(layers, "TwoNN")})
 plt.show()
 
 # %%
-# The intervals are wide because the dimension depends on the scale. Each layer has its own unit of
-# length, so compare the curves point by point: at each rank, deeper layers have fewer dimensions.
+# Where `kind` changes, so does the scale at which `estimate` reads, and its line can jump. The scale
+# curves show the trend. Each layer has its own unit of length, so compare them point by point: at
+# each rank, deeper layers have fewer dimensions.
 
 _, ax = plt.subplots(layout="constrained")
 for name in ("pixels", "layer 2", "layer 4"):

@@ -131,6 +131,12 @@ def test_a_member_that_fails_has_its_reason_and_the_rest_go_on():
     assert profile(EQUAL, lambda X: 1 / 0)[0].reason.startswith("ZeroDivisionError")
 
 
+def test_a_change_of_kind_is_no_trend():
+    decaying = np.random.default_rng(0).normal(size=(200, 60)) / np.arange(1, 61) ** 0.6
+    assert "1 of 4 members have an effective dimension" in profile([*EQUAL, decaying]).notes[0]
+    assert profile(EQUAL).notes == profile([decaying] * 2).notes == ()
+
+
 def test_a_doubt_is_a_note_of_its_own_member():
     result = profile([EQUAL[1], np.round(4 * cloud(3, 600))] * 4, TwoNN)
     assert [bool(member.notes) for member in result] == [False, True] * 4
@@ -177,7 +183,7 @@ def test_groups_are_subsampled_to_one_size():
     assert [set(LABELS[rows[:, 0].astype(int)]) for rows in seen] == [{"a"}] + [{"b"}] * 5
     assert {len(np.unique(rows[:, 0])) for rows in seen} == {90}
     assert len({rows.tobytes() for rows in seen}) == 6
-    assert "10 rows" in result["tiny"].reason
+    assert "10 distinct rows" in result["tiny"].reason
     assert "equal size: 90 rows" in str(result)
 
 

@@ -180,7 +180,7 @@ class Plan:
         if size is None or len(members) == size:
             return Part(label, [partial(rows.taking, members)], len(members))
         if len(members) < size:
-            reason = f"it has {len(members)} rows that differ, and all need {size}: lower n_rows"
+            reason = f"it has {len(members)} distinct rows, but all need {size}: lower n_rows"
             return Part(label, [], len(members), reason)
         # Each data set gets the same draws, so layers differ by more than their luck.
         rng = np.random.default_rng([self.seed, index])

@@ -150,7 +150,7 @@ def profile(
                 "mask and pool need a data set of texts x tokens x features. Pad texts of unequal "
                 "length to one array, and pass its mask"
             )
-        notes = (*context.take_warnings(), *_note_on_sizes(members))
+        notes = (*context.take_warnings(), *_note_on_sizes(members), *_note_on_kinds(members))
     levels = ("data set",) * (not data_sets.is_single or plan.level is None)
     return Profile(members, measure.name, levels + tuple(filter(None, [plan.level])), notes)
 
@@ -236,4 +236,14 @@ def _note_on_sizes(members: tuple[Member, ...]) -> Iterator[str]:
         yield (
             f"The members have {min(sizes)} to {max(sizes)} rows, and bias depends on that. "
             "n_rows compares them at equal size."
+        )
+
+
+def _note_on_kinds(members: tuple[Member, ...]) -> Iterator[str]:
+    kinds = [member.kind for member in members if member.kind]
+    if 0 < (count := kinds.count("effective")) < len(kinds):
+        yield (
+            f"{count} of {len(kinds)} members have an effective dimension, which is read at the "
+            'smallest scale. A step to another kind may be no change in the data: "MLE" reads all '
+            "at that scale."
         )
