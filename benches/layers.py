@@ -12,15 +12,15 @@ import torch
 from timing import print_header, print_row
 from transformers import AutoModel, AutoTokenizer
 
-MODEL, N_SEEDS = "openai-community/gpt2", 5
-#: The pool and the number of texts. The most tokens are past the size at which `estimate` samples.
-CASES = ("mean", 3000), ("tokens", 500), ("tokens", 3000)
+MODEL, N_SEEDS = "openai-community/gpt2", 4
+#: The pool and the number of texts. The most tokens are enough to be sampled.
+CASES = ("mean", 5200), ("tokens", 1000), ("tokens", 5200)
 
 
 def sentences(count: int) -> list[str]:
     """From the docstrings of the standard library."""
-    found = set()
-    for path in Path(sysconfig.get_path("stdlib")).glob("*.py"):
+    found, library = set(), Path(sysconfig.get_path("stdlib"))
+    for path in [*library.glob("*.py"), *library.glob("[!t]*/*.py")]:
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
                 prose = " ".join((ast.get_docstring(node) or "").split())

@@ -54,9 +54,14 @@ def time_queries(name: str, data: np.ndarray) -> None:
                     next(each), reference=reference, smoothing=0
                 ),
                 "NumPy": lambda each=batches: scores_by_numpy(next(each), rows, halves),
+                "in parts": lambda each=batches, size=size: [
+                    scores_by_numpy(part, rows, halves)
+                    for part in np.array_split(next(each), 1 + size // 80)
+                ],
             }
         )
-        cells.append(f"{seconds(times['ours'])} ({times['NumPy'] / times['ours']:.2g})")
+        ours = times.pop("ours")
+        cells.append(f"{seconds(ours)} ({min(times.values()) / ours:.2g})")
     print_row([name, *cells])
 
 

@@ -57,7 +57,9 @@ def test_estimators_work_without_docstrings():
     subprocess.run([sys.executable, "-OO", "-c", code], check=True)
 
 
-@pytest.mark.parametrize("page", ["estimate.md", "rows.md", "architecture.md"])
+@pytest.mark.parametrize(
+    "page", ["estimate.md", "rows.md", "many.md", "new-rows.md", "architecture.md"]
+)
 def test_the_manual_s_examples_print_what_they_show(page):
     text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
     examples = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page, page, 0)
