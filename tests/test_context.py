@@ -90,10 +90,12 @@ def test_a_terminal_gets_a_progress_bar_for_long_work(seconds, has_bar):
     assert (b"Neighbours:" in on_a_terminal(f"interrupt(long_search, after={seconds})")) == has_bar
 
 
-@pytest.mark.parametrize(("holder", "shown"), [("list", b"left"), ("iter", b"25 done")])
-def test_a_profile_has_one_bar_for_all_its_members(holder, shown):
+@pytest.mark.parametrize(
+    ("members", "shown"), [("[small] * 25", b"left"), ("(small for _ in range(25))", b"25 done")]
+)
+def test_a_profile_has_one_bar_for_all_its_members(members, shown):
     slow = "lambda X: threading.Event().wait(0.1) + 1"
-    output = on_a_terminal(f"intdim.profile({holder}([small] * 25), {slow}, n_jobs=1)")
+    output = on_a_terminal(f"intdim.profile({members}, {slow}, n_jobs=1)")
     assert b"Profile:" in output
     assert shown in output
 
