@@ -32,9 +32,9 @@ intdim.plot.profile({"estimate": result, "TwoNN": intdim.profile(layers, "TwoNN"
 plt.show()
 
 # %%
-# Where `kind` changes, so does the scale at which `estimate` reads, and its line can jump. The scale
-# curves show the trend. Each layer has its own unit of length, so compare them point by point: at
-# each rank, deeper layers have fewer dimensions.
+# Where `kind` changes, so does the scale at which `estimate` reads, and its line can jump. The
+# scale curves show the trend. Each layer has its own unit of length, so compare them point by
+# point: at each rank, deeper layers have fewer dimensions.
 
 _, ax = plt.subplots(layout="constrained")
 for name in ("pixels", "layer 2", "layer 4"):

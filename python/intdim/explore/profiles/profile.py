@@ -60,7 +60,7 @@ def profile(
         and a `mask` or `pool`, or if ``pool="flatten"``, or if `groups` fits its first axis alone.
         One data set needs `groups`, `window`, `mask` or `pool`. A generator is read only a few
         items ahead.
-    estimator : name, class, estimator, function or None, default=None
+    estimator : str, class, object, callable or None, default=None
         None means `estimate`. It may be one of ours, another with `fit` and `dimension_`, or a
         function that takes the rows and returns a number. Those from elsewhere get arrays in the
         place of tensors, and run on several threads too, unless ``n_jobs=1``.
