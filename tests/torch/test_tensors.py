@@ -104,6 +104,15 @@ def test_other_forms(tmp_path):
         twonn(tensor.to("meta"))
 
 
+def test_a_device_that_is_named_comes_before_the_tensor_s():
+    class OnCuda:
+        is_cuda, device = True, torch.device("cuda:1")
+
+    assert back_end.choose_device(OnCuda(), None) == torch.device("cuda:1")
+    assert back_end.choose_device(OnCuda(), "cpu") == torch.device("cpu")
+    assert back_end.choose_device(ROUNDED, None) is None
+
+
 class AsIfCuda(torch.Tensor):
     is_cuda = True
 

@@ -32,9 +32,13 @@ def is_tensor(X: Any) -> bool:
     return hasattr(type(X), "detach")
 
 
+def is_on_cuda(X: Any) -> bool:
+    return hasattr(type(X), "is_cuda") and bool(X.is_cuda)
+
+
 def wait_for_device(X: Any) -> None:
     """Finish the work that this thread has queued for a CUDA tensor, so that others may read it."""
-    if is_tensor(X) and X.is_cuda:
+    if is_on_cuda(X):
         sys.modules["torch"].cuda.current_stream(X.device).synchronize()
 
 

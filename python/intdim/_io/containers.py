@@ -30,7 +30,7 @@ Opener = Callable[[], Any]
 
 
 def open_hdf5(path: Path, options: Options) -> Shard | Table:
-    return _open_tree(path, _hdf5_opener(path), options.key)
+    return _open_tree(path, hdf5_opener(path), options.key)
 
 
 def open_mat(path: Path, options: Options) -> Shard | Table:
@@ -98,7 +98,7 @@ def matrix_of(open_item: Opener, *, is_matlab: bool = False) -> Matrix:
     return matrix if is_by_row else matrix.transposed()
 
 
-def _hdf5_opener(path: Path) -> Opener:
+def hdf5_opener(path: Path) -> Opener:
     return partial(import_extra("h5py", "files").File, path.absolute(), "r")
 
 

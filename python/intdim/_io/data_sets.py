@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from intdim._extras import import_extra
 from intdim._io.arrays import SeveralArraysError
 from intdim._io.columns import locate
+from intdim._io.containers import hdf5_opener, open_hdf5
 from intdim._io.files import read_files
 from intdim._io.folders import in_numeric_order
 from intdim._io.formats import format_of
@@ -21,7 +21,7 @@ from intdim._io.stored import NamedError, StoredRows, blaming
 from intdim._io.tables import Table
 from intdim._io.text.lines import TextFile
 
-_ANNDATA, _HDF5 = (".h5ad", ".zarr"), (".h5", ".hdf5", ".hdf")
+_ANNDATA = (".h5ad", ".zarr")
 _BLOCK_SIZE = 1 << 20
 #: Python reads 007 and 1_2 as numbers, but they are names.
 _IS_CODE = re.compile(r"^0\d|_")
@@ -81,8 +81,8 @@ def read_labels(path: Path, name: str | None, options: Options) -> tuple[list[An
         if suffix == ".npz":
             with np.load(path) as archive:
                 return _of_array(archive[name]), False
-        if suffix in _HDF5:
-            with import_extra("h5py", "files").File(path) as file:
+        if format_of(path) is open_hdf5 and suffix not in _ANNDATA:
+            with hdf5_opener(path)() as file:
                 return _of_array(file[name][...]), False
         key = "obs" if suffix in _ANNDATA else name
         opened = format_of(path)(path, replace(options, key=key))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from intdim._data.arrays import is_on_cuda
 from intdim._data.metric import EUCLIDEAN
 from intdim._data.points import Points
 from intdim._extras import import_extra
@@ -28,7 +29,7 @@ _UNDERFLOW = 1e-15
 def choose_device(X: Any, device: Any) -> Any:
     """The PyTorch device to search on: the one that is named, or a CUDA tensor's. Or else None."""
     if device is None:
-        return X.device if getattr(type(X), "is_cuda", None) is not None and X.is_cuda else None
+        return X.device if is_on_cuda(X) else None
     torch = import_extra("torch", "torch")
     try:
         # "cuda" means the calling thread's current device, and the search runs on another thread.

@@ -98,7 +98,7 @@ def count_copies(distances: Floats) -> Indices:
     if len(queries := np.flatnonzero(has_gap.any(axis=1))):
         lists = np.maximum(distances[queries], TIE * distances[queries, -1:])
         steps, ranks = _steps(lists), np.arange(1, distances.shape[1])
-        later = np.maximum(steps[:, ::-1].cumsum(axis=1)[:, ::-1] - steps, TIE)
+        later = np.maximum(_sum_of_later(steps), TIE)
         as_pair = (1 + steps / ranks / later) ** (ranks - ranks[-1])
         is_gap = has_gap[queries] & (as_pair[:, :half] < _CHANCE_OF_COPIES)
         counts[queries] = (is_gap * ranks[:half]).max(axis=1)
@@ -114,6 +114,10 @@ def _steps(distances: Floats) -> Floats:
     return np.asarray(
         np.log(distances[:, 1:] / distances[:, :-1]) * np.arange(1.0, distances.shape[1])
     )
+
+
+def _sum_of_later(steps: Floats) -> Floats:
+    return np.asarray(steps[:, ::-1].cumsum(axis=1)[:, ::-1] - steps)
 
 
 def _small_groups(
@@ -136,8 +140,7 @@ def _small_groups(
     # A few far rows lie nearer to each other than to the data, but they are outliers.
     points = np.flatnonzero(has_gap.any(axis=1) & ~few_far_rows(distances[:, -1], k))
     steps, ranks = _steps(distances[points]), np.arange(1, k)
-    later = steps[:, ::-1].cumsum(axis=1)[:, ::-1] - steps
-    total = np.maximum(later, usual / 2 * (k - 1 - ranks)) + n_pooled * usual
+    total = np.maximum(_sum_of_later(steps), usual / 2 * (k - 1 - ranks)) + n_pooled * usual
     count = k - 1 - ranks + n_pooled
     as_group, as_pair = (1 + steps / total) ** -count, (1 + steps / ranks / total) ** -count
     as_group[~has_gap[points] | (as_pair > _GAP_PROBABILITY)] = np.inf

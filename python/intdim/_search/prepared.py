@@ -46,7 +46,8 @@ class PreparedRows:
     def _digest(self) -> Any:
         import joblib
 
-        return joblib.hash((self.points.values, vars(self.points.metric), self.rows, self.names))
+        points = self.points.values, vars(self.points.metric)
+        return joblib.hash((points, self.rows, self.names, self.clean))
 
     @classmethod
     def of(
